@@ -1,0 +1,1 @@
+"""From recordings of children to segments, features, cross-validated models and a report."""

@@ -1,0 +1,38 @@
+"""What a model declares to the planner, which imports no model's code."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+Settings = Mapping[str, Any]
+
+
+class Input(NamedTuple):
+    """A feature set by name, with the settings that differ from its defaults."""
+
+    features: str
+    settings: Settings = {}
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    implementation: str  # "module:Class" of a Model
+    inputs: Callable[[Settings], dict[str, Input]]  # the keys of Rows.inputs
+    methods: str  # a sentence for the report's methods text; settings fill its {fields}
+    # Every setting with its published value. A user's value must have the same type. A setting
+    # called `encoder` names a checkpoint, and reaches the model pinned to a revision.
+    paper: Settings = field(default_factory=dict)
+    quick: Settings = field(default_factory=dict)  # what `budget: quick` changes
+    choices: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)  # the allowed values of a setting
+    # What a row is. "pooled": a recording where the label belongs to one, else an example.
+    rows: Literal["example", "recording", "pooled"] = "example"
+    suits: tuple[str, ...] = ("classification", "regression")  # or "diarization"
+    torch: bool = False  # asks for a GPU, and gets a job per outer split
+    validates: bool = True  # stops or selects on Training.validation; else it may train on those rows too
+    refits: bool = False  # implements Model.predict_refitted
+    pretrains: bool = False  # needs Training.pretrain
+    adapts: bool = False  # needs Training.adapt
+    holds_rows: bool = False  # its bundle contains feature rows of the training children
+    memory_mb: int = 1500  # beside its inputs
+    seconds_per_row: Callable[[Settings], float] = lambda settings: 0.002  # of one fit, on one core
+    citations: tuple[str, ...] = ()

@@ -1,0 +1,46 @@
+"""A recording after ingest, and a stretch of it to learn from."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from vocalmark.audio import wav
+from vocalmark.intervals import Spans, as_spans
+from vocalmark.segments import Segment
+
+
+def _no_spans() -> Spans:
+    return as_spans([])
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    name: str
+    audio: Path | None  # 16 kHz mono; None where the sheet gives ready matrices
+    duration: float  # s
+    segments: list[Segment] = field(default_factory=list)  # sorted by start
+    covered: Spans = field(default_factory=_no_spans)  # where it is known who vocalizes
+    annotated: Spans = field(default_factory=_no_spans)  # the part of `covered` that a person labelled
+    background: float = 0.0  # mean squared sample in the quietest frames
+    peak: float = 1.0  # largest absolute sample
+    vocalizations: Spans = field(default_factory=_no_spans)  # the child's energy-threshold cuts
+    matrices: Path | None = None  # a .mat file that stands in for audio
+
+    def samples(self, start: float = 0.0, end: float | None = None) -> np.ndarray:
+        assert self.audio is not None
+        return wav.read(self.audio, start, end)
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    recording: Recording
+    start: float
+    end: float
+    speaker: str = "child"  # a speaker, or for a window "noise"
+    kind: str = "unknown"
+    overlapped: bool = False  # someone else vocalizes in much of it
+    source: str = "annotation"
+
+    def samples(self) -> np.ndarray:
+        return self.recording.samples(self.start, self.end)

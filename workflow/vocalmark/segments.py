@@ -1,0 +1,25 @@
+"""Who vocalizes when: the vocabulary that every stage shares."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from vocalmark.intervals import Spans, as_spans
+
+SPEAKERS = ("child", "adult", "other")
+SPEECH_KINDS = ("speech", "intelligible", "unintelligible")
+KINDS = (*SPEECH_KINDS, "nonverbal", "singing", "unknown")
+
+
+class Segment(NamedTuple):
+    """Times are seconds on the source file's own time line."""
+
+    start: float
+    end: float
+    speaker: str
+    kind: str = "unknown"
+    source: str = "annotation"  # or "automatic"
+
+
+def spans_of(segments: Iterable[Segment], *speakers: str) -> Spans:
+    """The segments of these speakers, or of everyone, as spans in the same order."""
+    return as_spans([(s.start, s.end) for s in segments if not speakers or s.speaker in speakers])
