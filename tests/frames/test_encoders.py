@@ -1,0 +1,77 @@
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load_file, save_file
+from transformers import WhisperConfig, WhisperFeatureExtractor, WhisperModel
+
+from vocalmark.encoders.checkpoints import locate, pin
+from vocalmark.encoders.whisper import Whisper
+from vocalmark.errors import UserError
+
+
+@pytest.fixture
+def folder(tmp_path):
+    torch.manual_seed(0)
+    sizes = {"d_model": 24, "encoder_ffn_dim": 32, "decoder_ffn_dim": 8, "encoder_layers": 3}
+    WhisperModel(WhisperConfig(**sizes, decoder_layers=1, init_std=0.2)).save_pretrained(tmp_path / "a@b")
+    return tmp_path / "a@b"
+
+
+def test_states_equal_those_of_transformers(folder):
+    samples = np.random.default_rng(0).normal(0, 0.1, 480_000).astype(np.float32)
+    stock = WhisperFeatureExtractor()(samples, sampling_rate=16_000, return_tensors="pt").input_features
+    expected = WhisperModel.from_pretrained(folder).encoder(stock, output_hidden_states=True).hidden_states
+    whisper = Whisper(pin(str(folder)), depth=2)
+    states = whisper(whisper.log_mel(torch.tensor(samples)[None]))
+    assert len(states) == 3
+    for state, stock_state in zip(states, expected, strict=False):
+        torch.testing.assert_close(state, stock_state, atol=1e-3, rtol=1e-3)
+
+
+def test_padding_changes_no_frame(folder):
+    whisper = Whisper(pin(str(folder)))
+    short = torch.randn(1, 80, 30)
+    batch = torch.cat([torch.nn.functional.pad(short, (0, 70)), torch.randn(1, 80, 100)])
+    padded = whisper(batch, torch.tensor([15, 50]))[-1][:1, :15]
+    torch.testing.assert_close(padded, whisper(short)[-1], atol=1e-4, rtol=1e-4)
+
+
+def test_a_folder_that_changed_is_refused(folder):
+    pinned = pin(str(folder))
+    assert locate(pinned) == folder
+    assert pin(pinned) == pinned
+    with (folder / "config.json").open("a") as config:
+        config.write(" ")
+    with pytest.raises(UserError, match="have changed"):
+        locate(pinned)
+
+
+def test_weights_are_never_made_up_or_unpickled(folder):
+    with pytest.raises(UserError, match="has 3 blocks"):
+        Whisper(pin(str(folder)), depth=4)
+    weights = load_file(folder / "model.safetensors")
+    del weights["encoder.conv1.bias"]
+    save_file(weights, folder / "model.safetensors")
+    with pytest.raises(UserError, match=r"conv1\.bias"):
+        Whisper(pin(str(folder)))
+    (folder / "model.safetensors").rename(folder / "pytorch_model.bin")
+    with pytest.raises(UserError, match="never read"):
+        pin(str(folder))
+
+
+def test_a_cached_checkpoint_needs_no_download_and_a_missing_one_is_named(tmp_path, monkeypatch):
+    def refuse(*args, **kwargs):
+        raise OSError("no network")
+
+    monkeypatch.setattr("huggingface_hub.snapshot_download", refuse)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    with pytest.raises(UserError, match=r"lab/model.*no network"):
+        pin("lab/model")
+    commit, repository = "1" * 40, tmp_path / "models--lab--model"
+    for name in ("refs/main", f"snapshots/{commit}/config.json", f"snapshots/{commit}/model.safetensors"):
+        (repository / name).parent.mkdir(parents=True, exist_ok=True)
+        (repository / name).write_text(commit)
+    assert pin("lab/model") == f"lab/model@{commit}"
+    assert locate(f"lab/model@{commit}") == repository / "snapshots" / commit
+    with pytest.raises(UserError, match="no such folder"):
+        pin("./absent")

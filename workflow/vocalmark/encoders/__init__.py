@@ -1,0 +1,1 @@
+"""Frozen pretrained speech encoders, and where their files come from."""

@@ -1,0 +1,87 @@
+"""Finding an encoder's files, and naming exactly which ones were used.
+
+A pinned name is `<hub name>@<commit>` or `<absolute folder>@<digest of its files>`. Only JSON and
+safetensors are fetched or read, so a checkpoint can run no code.
+"""
+
+import os
+from pathlib import Path
+
+from vocalmark.errors import UserError
+from vocalmark.files import digest, sha256
+
+CONFIG = "config.json"
+WEIGHTS = "model.safetensors"
+WEIGHTS_INDEX = "model.safetensors.index.json"  # of weights that come in several files
+FILES = [CONFIG, "preprocessor_config.json", WEIGHTS, WEIGHTS_INDEX, "model-*-of-*.safetensors"]
+
+
+def pin(name: str) -> str:
+    """Fetch the checkpoint unless it is here already, and name its revision."""
+    if (folder := Path(name).expanduser()).is_dir():
+        return f"{folder.resolve()}@{_digest_of(folder)}"
+    source, revision = _split(name)
+    if Path(source).is_absolute() and revision:
+        locate(name)
+        return name
+    if source.startswith((".", "~")) or Path(source).is_absolute():
+        raise UserError(f"Encoder '{name}': there is no such folder. Correct the path, or give a hub name.")
+    return f"{source}@{_snapshot(source, revision).name}"
+
+
+def locate(pinned: str) -> Path:
+    """The folder that holds a pinned checkpoint's files."""
+    source, revision = _split(pinned)
+    folder = Path(source)
+    if not folder.is_absolute():
+        return _snapshot(source, revision)
+    if not folder.is_dir():
+        raise UserError(f"Encoder '{source}': there is no such folder. Put the checkpoint back there.")
+    if (found := _digest_of(folder)) != revision:
+        raise UserError(
+            f"Encoder '{source}': its files have changed (digest {found}, expected {revision}). "
+            "Put the original files back, or train again with the new ones."
+        )
+    return folder
+
+
+def _split(name: str) -> tuple[str, str | None]:
+    source, at, revision = name.rpartition("@")
+    return (source, revision) if at else (name, None)
+
+
+def _is_whole(folder: Path) -> bool:
+    return (folder / CONFIG).is_file() and any((folder / name).is_file() for name in (WEIGHTS, WEIGHTS_INDEX))
+
+
+def _require_whole(folder: Path, name: str) -> None:
+    if not _is_whole(folder):
+        raise UserError(
+            f"Encoder '{name}' lacks {CONFIG} or {WEIGHTS}. Pickled weights (.bin, .pt) are never read: "
+            "save the model to a folder with transformers' save_pretrained, and name that folder."
+        )
+
+
+def _digest_of(folder: Path) -> str:
+    _require_whole(folder, str(folder))
+    return digest({path.name: sha256(path) for pattern in FILES for path in folder.glob(pattern)})
+
+
+def _snapshot(name: str, revision: str | None) -> Path:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    import huggingface_hub as hub
+
+    try:
+        cached = hub.try_to_load_from_cache(name, CONFIG, revision=revision)
+        if isinstance(cached, str) and _is_whole(Path(cached).parent):
+            return Path(cached).parent
+        folder = Path(hub.snapshot_download(name, revision=revision, allow_patterns=FILES))
+    except Exception as error:  # the hub and its HTTP client share no base class for their errors
+        cause = str(error).strip().partition("\n")[0]
+        raise UserError(
+            f"Encoder '{name}'{f' at revision {revision}' if revision else ''} is not in the Hugging Face "
+            f"cache and could not be downloaded ({cause}). Check the name, run once on a machine with "
+            "internet access, or name a folder that holds the checkpoint."
+        ) from error
+    _require_whole(folder, name)
+    return folder

@@ -1,0 +1,41 @@
+"""Loading the first blocks of a checkpoint with transformers: every weight from the file, or an error."""
+
+from typing import Any
+
+import torch
+from safetensors import SafetensorError
+
+from vocalmark.encoders.checkpoints import CONFIG, locate
+from vocalmark.errors import UserError
+from vocalmark.files import read_json
+
+
+def load_frozen(architecture: Any, pinned: str, depth_key: str, depth: int | None, **options: Any) -> Any:
+    """`architecture` is a transformers class, and `depth_key` the config entry that counts its blocks."""
+    from transformers.utils import logging
+
+    # The blocks that are left out on purpose would be listed as a warning.
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    folder, expected = locate(pinned), architecture.config_class.model_type
+    try:
+        config = read_json(folder / CONFIG)
+        if (found := config.get("model_type")) != expected:
+            raise UserError(f"Encoder '{pinned}' is a '{found}' model. Name a '{expected}' checkpoint.")
+        if depth is not None and depth > config[depth_key]:
+            raise UserError(f"Encoder '{pinned}' has {config[depth_key]} blocks. Name one with {depth}.")
+        model, report = architecture.from_pretrained(
+            folder,
+            use_safetensors=True,
+            local_files_only=True,
+            dtype=torch.float32,
+            output_loading_info=True,
+            **({} if depth is None else {depth_key: depth}),
+            **options,
+        )
+    except (OSError, ValueError, SafetensorError) as error:
+        raise UserError(f"Encoder '{pinned}' cannot be read ({error}). Fetch its files again.") from error
+    # A vector that only masks frames during pre-training is absent from many checkpoints.
+    if missing := sorted(set(report["missing_keys"]) - {"masked_spec_embed"}):
+        raise UserError(f"Encoder '{pinned}' lacks weights such as '{missing[0]}'. Name a whole checkpoint.")
+    return model.eval().requires_grad_(False)
