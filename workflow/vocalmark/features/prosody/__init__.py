@@ -1,0 +1,71 @@
+"""The 49 prosodic features: as matrices of a whole recording, and as one vector per example."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from vocalmark.features.base import FeatureSet
+from vocalmark.features.matfile import MATRIX_SHAPE, read_matrices
+from vocalmark.features.prosody.summary import COLUMNS, moments_of, summarise
+from vocalmark.intervals import as_spans
+from vocalmark.recording import Example, Recording
+from vocalmark.vocalizations import cut
+
+MATRICES = 5
+GROUP = 10  # consecutive vocalizations in a row of a matrix
+SEED = 0
+CITATIONS = (
+    "Eni et al. (2025). Reliably quantifying the severity of social symptoms in children with autism "
+    "using ASDSpeech.",
+    "Boersma and Weenink. Praat: doing phonetics by computer.",
+    "Jadoul, Thompson and de Boer (2018). Introducing Parselmouth: a Python interface to Praat.",
+)
+
+
+def extract_matrices(examples: Iterable[Example]) -> Iterator[np.ndarray]:
+    for example in examples:
+        ready = example.recording.matrices
+        yield read_matrices(ready).astype(np.float32) if ready else _draw_matrices(example.recording)
+
+
+def extract_vectors(examples: Iterable[Example]) -> Iterator[np.ndarray]:
+    for example in examples:
+        recording, whole = example.recording, as_spans([example.start, example.end])
+        assert recording.audio is not None
+        found = cut(recording.audio, whole, recording.background)
+        spans = found if len(found) else whole
+        yield summarise(moments_of(recording, spans), len(spans))
+
+
+def _draw_matrices(recording: Recording) -> np.ndarray:
+    count = len(recording.vocalizations)
+    size = min(GROUP, count)
+    firsts = np.random.default_rng(SEED).integers(count - size + 1, size=(MATRICES, MATRIX_SHAPE[0]))
+    groups = firsts[..., None] + np.arange(size)
+    # Only what is drawn is analysed: 5,000 vocalizations at most, however long the recording.
+    drawn = np.unique(groups)
+    moments = moments_of(recording, recording.vocalizations[drawn])
+    return summarise(moments[np.searchsorted(drawn, groups)], count)
+
+
+FEATURES = {
+    "prosody_matrices": FeatureSet(
+        extract=extract_matrices,
+        methods="Each recording was described by matrices of 100 x 49 prosodic features (pitch, voicing, "
+        "formants, spectral slope, jitter, energy, zero crossings, duration and count), each row summing up "
+        "10 consecutive vocalizations of the child, drawn at random.",
+        speed=150.0,
+        columns=lambda settings, length: list(COLUMNS),
+        sequence=True,
+        whole_recording=True,
+        citations=CITATIONS,
+    ),
+    "prosody": FeatureSet(
+        extract=extract_vectors,
+        methods="Each example was described by 49 prosodic features (pitch, voicing, formants, spectral "
+        "slope, jitter, energy, zero crossings, duration and count) of the vocalizations in it.",
+        speed=40.0,
+        columns=lambda settings, length: list(COLUMNS),
+        citations=CITATIONS,
+    ),
+}
