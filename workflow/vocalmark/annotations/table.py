@@ -1,0 +1,171 @@
+"""Tables with a header, ChildProject's among them, and start, end and label with none, as Audacity writes."""
+
+import csv
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from vocalmark.annotations.entries import Contents, Entry, Speakers
+from vocalmark.annotations.labels import (
+    IGNORE,
+    MATURITY_KINDS,
+    is_transcript,
+    label_key,
+    transcript_kind,
+    usual_kind,
+)
+from vocalmark.annotations.marks import UNCHECKED, mark, milliseconds
+from vocalmark.annotations.rttm import classifier_meanings
+from vocalmark.errors import UserError
+from vocalmark.segments import Segment
+from vocalmark.tables.cells import Numbers, clock_seconds, is_missing
+from vocalmark.tables.read import Table, read_table
+
+UNIT = r"(?:_?time)?(?:_(?:in_)?(?:s|secs?|seconds|ms|msecs?|milliseconds|(?:hh_mm_)?ss_m(?:s|sec)))?"
+# For each thing that we need, its headers, the surest first.
+HEADERS = {
+    "start": [rf"(?:segment_)?(?:start|onset|begin|from|tmin|xmin){UNIT}"],
+    "end": [rf"(?:segment_)?(?:end|offset|stop|to|tmax|xmax){UNIT}"],
+    "duration": [rf"(?:duration|dur|length){UNIT}"],
+    "speaker": [
+        "speaker_type",
+        "speaker|who|talker",
+        "speaker_(?:id|label)|role",
+        "tier",
+        "label|annotation",
+    ],
+    "kind": [
+        "kind",
+        "vcm_type",
+        "(?:voc(?:ali[sz]ation)?_)?type",
+        "label|annotation|text|transcript(?:ion)?",
+    ],
+    "recording": ["recording(?:_id|_filename)?|uid|uri|file(?:_?name)?|audio"],
+    "source": ["source"],
+}
+IN_MILLISECONDS = re.compile(r"segment_(?:onset|offset)|(?!.*_ss_).*_(?:ms|msecs?|milliseconds)")
+# ChildProject has no type for an adult of unknown sex.
+SPEAKER_TYPES = {"child": "CHI", "adult": "FEM", "other": "OCH"}
+
+
+def read(path: Path, speakers: Speakers) -> Contents:
+    table = read_table(path, _fit, headless=True)
+    contents = Contents()
+    if table.header:
+        places = _places(table.header)
+        if not {"start", "speaker"} <= places.keys() or not places.keys() & {"end", "duration"}:
+            raise UserError(
+                f"{path}: its columns are {', '.join(filter(None, table.header))}. "
+                "An annotation needs `start`, `end` (or `duration`) and `speaker`: rename or add them."
+            )
+    else:
+        table, places = _without_header(table, contents)
+    _read_rows(table, places, contents)
+    contents.meanings = classifier_meanings(
+        {label_key(label) for label in {e.label for e in contents.entries}}
+    )
+    if "speaker_type" in table.header:  # ChildProject's NA: noise, silence or an unclear speaker
+        contents.meanings |= {"na": IGNORE, "": IGNORE, "speech": IGNORE}
+    return contents
+
+
+def _places(header: list[str]) -> dict[str, int]:
+    places: dict[str, int] = {}
+    for role, patterns in HEADERS.items():
+        matches = (
+            place
+            for pattern in patterns
+            for place, name in enumerate(header)
+            if place not in places.values() and re.fullmatch(pattern, name)
+        )
+        if (place := next(matches, None)) is not None:
+            places[role] = place
+    return places
+
+
+def _fit(names: list[str]) -> int:
+    # A row of data may well be labelled `start`, but a header holds no times.
+    if any(name.replace("_", "").isdigit() for name in names[:2]):
+        return 0
+    found = len(_places(names).keys() & {"start", "end", "duration", "speaker"})
+    return found if found > 1 else 0
+
+
+def _without_header(table: Table, contents: Contents) -> tuple[Table, dict[str, int]]:
+    """Start and end stand side by side, with the label after them or, in ELAN's export, before."""
+    kept = Table([], [], [])
+    for line, row in zip(table.lines, table.rows, strict=True):
+        if row[0].startswith("\\"):
+            contents.skipped["Audacity's frequency ranges"] += 1
+        elif not row[0].startswith("#"):
+            kept.lines.append(line)
+            kept.rows.append(row[0].split(None, 2) if len(row) == 1 else row)
+    width = max([4, *map(len, kept.rows)])
+    for row in kept.rows:
+        row += [""] * (width - len(row))
+    is_time = [bool(re.fullmatch(r"-?[\d.,:]+(e-?\d+)?", cell)) for cell in (kept.rows or [[]])[-1]]
+    start = next((place for place in range(len(is_time) - 1) if is_time[place] and is_time[place + 1]), 0)
+    if start:
+        return kept, {"start": start, "end": start + 1, "speaker": 0, "kind": width - 1}
+    return kept, {"start": 0, "end": 1, "speaker": 2, "kind": 3}
+
+
+def _read_rows(table: Table, places: dict[str, int], contents: Contents) -> None:
+    numbers = Numbers(table.rows)
+    last = "end" if "end" in places else "duration"
+    names = {role: table.header[place] if table.header else role for role, place in places.items()}
+    per_second = {role: 1000 if IN_MILLISECONDS.fullmatch(names[role]) else 1 for role in ("start", last)}
+
+    def seconds(row: list[str], role: str) -> float:
+        cell = row[places[role]]
+        if ":" in cell and (time := clock_seconds(cell)) is not None:
+            return time
+        if (number := numbers.read(cell)) is None:
+            raise ValueError(
+                f"{names[role]} is '{cell[:40]}', which is not a time. Give seconds, such as 12.5."
+            )
+        return number / per_second[role]
+
+    def column(role: str) -> list[str]:
+        return [row[places[role]] for row in table.rows] if role in places else [""] * len(table.rows)
+
+    kinds = _kinds(column("kind"), names.get("kind"))
+    for line, row, kind, source, recording in zip(
+        table.lines, table.rows, kinds, column("source"), column("recording"), strict=True
+    ):
+        try:
+            if table.header and len(row) > len(table.header) and (problem := table.overflow(row)):
+                raise ValueError(problem)
+            start, end = seconds(row, "start"), seconds(row, last)
+        except ValueError as error:
+            contents.problems.append(f", row {line}: {error}")
+            continue
+        if source.lower().startswith(("automatic", "[auto")):
+            kind += source if source.startswith("[") else UNCHECKED
+        end = end if last == "end" else round(start + end, 6)
+        contents.entries.append(Entry(start, end, row[places["speaker"]], kind, line, recording))
+
+
+def _kinds(cells: list[str], header: str | None) -> list[str]:
+    kinds = {cell: "" if is_missing(cell) else cell for cell in set(cells)}
+    if header == "vcm_type":
+        kinds = {cell: MATURITY_KINDS.get(cell.lower(), "") for cell in kinds}
+    elif is_transcript(list(kinds.values())):
+        kinds = {cell: usual_kind(text) or transcript_kind(text) for cell, text in kinds.items()}
+    return [kinds[cell] for cell in cells]
+
+
+def write(path: Path, segments: Sequence[Segment]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        rows = csv.writer(file, lineterminator="\n")
+        rows.writerow(["segment_onset", "segment_offset", "speaker_type", "kind", "source"])
+        rows.writerows(
+            [
+                milliseconds(s.start),
+                milliseconds(s.end),
+                SPEAKER_TYPES[s.speaker],
+                s.kind,
+                mark(s) or s.source,
+            ]
+            for s in segments
+        )

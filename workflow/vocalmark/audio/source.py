@@ -1,0 +1,39 @@
+"""What the two readers of media files have in common."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+from vocalmark.errors import UserError
+
+MAX_HOURS = 36  # what a 16 kHz WAV file can hold
+
+
+@dataclass(frozen=True)
+class MediaInfo:
+    duration: float  # s, on the file's own time line
+    rate: int  # Hz
+    channels: int
+    codec: str
+    bit_rate: int  # bits a second; 0 where the file does not tell
+
+
+class Source(Protocol):
+    info: MediaInfo
+
+    def blocks(self, frames: int) -> Iterator[np.ndarray]:
+        """The sound from time zero, as float32 blocks of about `frames` x channels, with full scale at 1."""
+
+
+def cut_short(path: Path, detail: str) -> UserError:
+    return UserError(f"{path}: the file is cut short or damaged: {detail}. Copy it again from the original.")
+
+
+def check_duration(path: Path, seconds: float) -> None:
+    if seconds > MAX_HOURS * 3600:
+        raise UserError(
+            f"{path}: {seconds / 3600:,.1f} hours are over the limit of {MAX_HOURS}. Split the file."
+        )

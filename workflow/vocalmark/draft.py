@@ -1,0 +1,124 @@
+"""A first sheet, from a folder of recordings."""
+
+import csv
+import os
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from vocalmark.annotations import READERS
+from vocalmark.errors import UserError
+from vocalmark.files import atomic
+from vocalmark.tables.export import as_text
+from vocalmark.tables.read import column_name
+
+MEDIA_SUFFIXES = frozenset(
+    {".wav", ".w64", ".rf64", ".bwf", ".flac", ".aif", ".aiff", ".aifc", ".caf", ".au", ".sph"}
+    | {".mp3", ".m4a", ".aac", ".ac3", ".amr", ".ogg", ".oga", ".opus", ".wma", ".mka"}
+    | {".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".avi", ".wmv", ".flv"}
+    | {".mpg", ".mpeg", ".mts", ".m2ts", ".ts", ".mod", ".vob", ".dv", ".mxf"}
+)
+BLANK_COLUMNS = ("diagnosis", "sex", "age_months")
+
+
+@dataclass(frozen=True)
+class Draft:
+    sheet: Path
+    recordings: dict[str, Path]  # id -> media file
+    paired: dict[str, Path]  # id -> annotation
+    unpaired: list[Path]  # possible annotations that are in no row
+    ignored: list[Path]  # files of other types
+
+
+def draft_sheet(folder: Path, sheet: Path) -> Draft:
+    """Write a row for each audio or video file under `folder`, for the user to fill in."""
+    if os.path.lexists(sheet):
+        raise UserError(
+            f"{sheet} exists already, and is left as it is. Move it away, or choose another folder."
+        )
+    if not folder.is_dir():
+        raise UserError(f"{folder}: there is no such folder. Give the one that holds the recordings.")
+    folder = folder.resolve()
+    files = _files(folder)
+    media = [file for file in files if file.suffix.lower() in MEDIA_SUFFIXES]
+    if not media:
+        raise UserError(f"{folder}: it holds no audio or video file. Give the folder of the recordings.")
+    notes = [file for file in files if file.suffix.lower() in READERS]
+    recordings = _identify(media, folder)
+    pairs = _pair(media, notes)
+    paired = {name: pairs[file] for name, file in recordings.items() if file in pairs}
+    home = sheet.resolve().parent
+
+    def cell(file: Path | None) -> str:
+        # Files in or beside the project are likely to move with it.
+        nearby = file and home.parent != home.parent.parent and file.is_relative_to(home.parent)
+        return as_text(os.path.relpath(file, home) if file and nearby else str(file or ""))
+
+    # Excel needs the byte order mark to show accents.
+    with (
+        atomic(sheet) as partial,
+        partial.open("w", encoding="utf-8-sig", errors="replace", newline="") as output,
+    ):
+        rows = csv.writer(output)
+        rows.writerow(["recording", "participant", "audio", "annotation", *BLANK_COLUMNS])
+        for name, file in recordings.items():
+            rows.writerow([as_text(name), "", cell(file), cell(paired.get(name)), *[""] * len(BLANK_COLUMNS)])
+    unpaired, ignored = set(notes) - set(paired.values()), set(files) - {*media, *notes}
+    return Draft(sheet, recordings, paired, sorted(unpaired), sorted(ignored))
+
+
+def _files(folder: Path) -> list[Path]:
+    """All but hidden files, among which are the `._name.wav` that macOS leaves on other disks."""
+    files, seen = [], {folder}
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        entered = []
+        for name in sorted(folders):
+            if not name.startswith((".", "__MACOSX")) and (real := Path(parent, name).resolve()) not in seen:
+                seen.add(real)
+                entered.append(name)
+        folders[:] = entered
+        files += [Path(parent, name) for name in names if not name.startswith((".", "~$"))]
+    return sorted(files)
+
+
+def _identify(media: list[Path], folder: Path) -> dict[str, Path]:
+    """A file's name is its id. Where names repeat, its folders are added, then its type, then a number."""
+    names = {file: file.stem.strip() for file in media}
+    for file in _repeated(names):
+        names[file] = "_".join(file.relative_to(folder).with_suffix("").parts).strip()
+    for file in _repeated(names):
+        names[file] += f"_{file.suffix[1:]}"
+    recordings, taken = {}, set()
+    for file, stem in names.items():
+        name, number = stem, 1
+        while name.casefold() in taken:
+            name = f"{stem}_{(number := number + 1)}"
+        taken.add(name.casefold())
+        recordings[name] = file
+    return recordings
+
+
+def _repeated(names: dict[Path, str]) -> list[Path]:
+    counts = Counter(name.casefold() for name in names.values())
+    return [file for file, name in names.items() if counts[name.casefold()] > 1]
+
+
+def _pair(media: list[Path], notes: list[Path]) -> dict[Path, Path]:
+    """Give each annotation to the recording of its name; among several, to the nearest in the tree."""
+    by_name = defaultdict(list)
+    for file in media:
+        by_name[column_name(file.stem)].append(file)
+    pairs: dict[Path, Path] = {}
+    formats = list(READERS)
+    for note in sorted(notes, key=lambda note: formats.index(note.suffix.lower())):
+        # `visit.wav.TextGrid` and `visit.audacity.txt` belong to `visit.wav` too.
+        inner, tag = os.path.splitext(note.stem)  # noqa: PTH122
+        tagged = by_name[column_name(inner)] if tag[1:].isalpha() or tag.lower() in MEDIA_SUFFIXES else []
+        candidates = by_name[column_name(note.stem)] or tagged
+        distances = {file: len(set(file.parent.parts) ^ set(note.parent.parts)) for file in candidates}
+        least = min(distances.values(), default=0)
+        nearest = [file for file in candidates if distances[file] == least]
+        if len({file.parent for file in nearest}) == 1:  # else it is anyone's guess
+            for file in nearest:
+                pairs.setdefault(file, note)
+    return pairs

@@ -1,0 +1,73 @@
+"""What a cell means: nothing, or a number as written in any locale."""
+
+import math
+import re
+from functools import cached_property
+from itertools import chain
+
+MISSING = frozenset(
+    {"", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "null", "#null!", "missing", ".", "?", "-", "--"}
+    | {"\N{EN DASH}", "\N{EM DASH}"}
+)
+PLAIN = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?", re.ASCII)
+GROUPED = re.compile(
+    r"[+-]?[1-9]\d{0,2}([.,' \u2019\xa0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?", re.ASCII
+)
+
+
+class AmbiguousNumber(ValueError):
+    """Its message follows the name of the row and column."""
+
+
+def is_missing(cell: str) -> bool:
+    return cell.lower() in MISSING
+
+
+class Numbers:
+    """Reads the numbers of one table. Its other cells settle whether `1,234` is about one or a thousand."""
+
+    def __init__(self, rows: list[list[str]]) -> None:
+        self.rows = rows
+
+    def read(self, cell: str) -> float | None:
+        """None for a cell that is no number."""
+        cell = cell.replace("\N{MINUS SIGN}", "-")
+        plain, grouped = PLAIN.fullmatch(cell), GROUPED.fullmatch(cell)
+        if grouped and not (plain and self._is_decimal(grouped[1], cell)):
+            cell = cell.replace(grouped[1], "")
+        elif not plain:
+            return None
+        number = float(cell.replace(",", "."))
+        return number if math.isfinite(number) else None
+
+    def _is_decimal(self, mark: str, cell: str) -> bool:
+        marks = self._decimal_marks
+        if marks == {mark} or (mark == "." and marks != {","}):
+            return True
+        if marks == {"."}:
+            return False
+        raise AmbiguousNumber(
+            f"'{cell}' could be {cell.replace(mark, '')} or {cell.replace(mark, '.')}. "
+            f"Write it with no thousands separator, or with one more decimal: {cell}0."
+        )
+
+    @cached_property
+    def _decimal_marks(self) -> set[str]:
+        marks = set()
+        for cell in chain.from_iterable(self.rows):
+            mark = "," if cell.rfind(",") > cell.rfind(".") else "."
+            if mark in cell and mark not in marks:
+                grouped = GROUPED.fullmatch(cell)
+                if grouped[1] != mark if grouped else PLAIN.fullmatch(cell):
+                    marks.add(mark)
+        return marks
+
+
+CLOCK = re.compile(r"(?:1899-12-3[01] |1900-01-01 )?(?:(\d{1,2}):)?(\d{1,4}):([0-5]\d(?:[.,]\d+)?)", re.ASCII)
+
+
+def clock_seconds(cell: str) -> float | None:
+    """`1:02:03.5` or `2:03` in seconds. Excel puts a date in front of the cells that it takes for times."""
+    if not (clock := CLOCK.fullmatch(cell)):
+        return None
+    return round(int(clock[1] or 0) * 3600 + int(clock[2]) * 60 + float(clock[3].replace(",", ".")), 6)

@@ -1,0 +1,104 @@
+"""CSV, TSV and XLSX files as text cells under a header, with the row numbers that a spreadsheet shows."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from vocalmark.errors import UserError
+from vocalmark.tables.text import check_rows, read_text
+from vocalmark.tables.workbook import worksheets
+
+DELIMITERS = "\t;,|"
+HEADER_ROWS = 50  # how far down a header is looked for
+INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
+
+
+@dataclass(frozen=True)
+class Table:
+    header: list[str]  # through `column_name`; empty for a column that has none
+    lines: list[int]
+    rows: list[list[str]]  # stripped, at least as long as the header, and none of them blank
+
+    def overflow(self, row: list[str]) -> str | None:
+        """What is wrong with a row that is longer than the header, whose cells may have shifted."""
+        if not (extra := [cell for cell in row[len(self.header) :] if cell]):
+            return None
+        return (
+            f"'{extra[0]}' lies beyond the header's {len(self.header)} columns. "
+            "Name its column, or put quotes around a cell that holds a comma."
+        )
+
+
+def column_name(header: str) -> str:
+    """`Age (months)` becomes `age_months`."""
+    return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", header).lower()).strip("_")
+
+
+def read_table(path: Path, fit: Callable[[list[str]], int], headless: bool = False) -> Table:
+    """Read from the row that `fit` scores highest as a header, under any delimiter or in any worksheet.
+
+    Where none scores, the first widest row is the header; with `headless`, the table then has no header.
+    """
+    best, grid, top = (-1, 0), lambda: iter(list[list[str]]()), 0
+    for candidate in _grids(path):
+        for index, row in enumerate(_head(candidate)):
+            names = [column_name(cell) for cell in row]
+            score = fit(names)
+            rank = (score, 0 if score else sum(map(bool, names)))
+            if rank > best:
+                best, grid, top = rank, candidate, index
+    table, header = Table([], [], []), None
+    if headless and best[0] <= 0:
+        top = -1
+    line = 0
+    try:
+        for line, row in enumerate(grid(), 1):
+            cells = [cell.strip() for cell in row]
+            if line == top + 1:
+                header = cells
+                table.header.extend(column_name(cell) for cell in cells)
+            elif line > top and any(cells) and cells != header:  # pasted tables repeat their header
+                table.lines.append(line)
+                table.rows.append(cells + [""] * (len(table.header) - len(cells)))
+    except csv.Error:
+        raise UserError(
+            f"{path}, row {line + 1}: a cell opens with a quotation mark and does not end with one. "
+            "Close the quotation, or remove the mark."
+        ) from None
+    return table
+
+
+Grid = Callable[[], Iterator[list[str]]]
+
+
+def _grids(path: Path) -> Iterator[Grid]:
+    """The ways in which the file might be cut into cells."""
+    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
+        raise UserError(f"{path}: {path.suffix} files are not read. Save it as .xlsx or .csv.")
+    if path.suffix.lower() in (".xlsx", ".xlsm"):
+        yield from (rows.__iter__ for rows in worksheets(path))
+        return
+    text = INVISIBLE.sub("", read_text(path))
+    check_rows(path, text.count("\n"))
+    stream = io.StringIO(text)
+    for delimiter in DELIMITERS:
+
+        def rows(delimiter: str = delimiter) -> Iterator[list[str]]:
+            stream.seek(0)
+            return csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=True)
+
+        yield rows
+
+
+def _head(grid: Grid) -> Iterator[list[str]]:
+    rows = grid()
+    for _ in range(HEADER_ROWS):
+        try:
+            yield from islice(rows, 1)
+        except csv.Error:  # quotes make no sense under a wrong delimiter
+            yield []

@@ -1,0 +1,52 @@
+"""The cells of an Excel workbook, as text."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from vocalmark.errors import UserError
+from vocalmark.tables.text import MAX_BYTES, read_bytes
+
+MAX_CELLS = 20_000_000
+FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>/]*>')
+
+
+def worksheets(path: Path) -> Iterator[list[list[str]]]:
+    """The rows of each visible worksheet, from row 1."""
+    import fastexcel
+
+    content = read_bytes(path)
+    try:
+        _check_size(path, content)
+        book = fastexcel.read_excel(content)
+        for name in book.sheet_names:
+            sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+            if sheet.visible == "visible":
+                columns = [column.to_pylist() for column in sheet.to_arrow().columns]
+                yield [[cell or "" for cell in row] for row in zip(*columns, strict=True)]
+    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error):
+        raise UserError(
+            f"{path}: this is not a readable Excel workbook. Save it again as .xlsx, with no password."
+        ) from None
+
+
+def _check_size(path: Path, content: bytes) -> None:
+    """A small workbook can unpack to any size, and one far-off cell makes the library fill all between."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if sum(part.file_size for part in archive.infolist()) > MAX_BYTES:
+            raise UserError(
+                f"{path}: unpacks to over the limit of {MAX_BYTES / 1e6:,.0f} MB. Split the file."
+            )
+        for name in archive.namelist():
+            if cells := FILLED_CELL.findall(archive.read(name)):
+                column = max({letters for letters, _ in cells}, key=lambda letters: (len(letters), letters))
+                width = sum((letter - ord("@")) * 26**place for place, letter in enumerate(column[::-1]))
+                height = max(int(row) for _, row in cells)
+                if width * height > MAX_CELLS:
+                    raise UserError(
+                        f"{path}: its cells reach to {column.decode()}{height}, which is over the limit of "
+                        f"{MAX_CELLS:,} cells. Delete the stray cells."
+                    )
