@@ -40,11 +40,9 @@ def _analyse(recording: Recording, first: int, stop: int) -> np.ndarray:
     """One row per frame, one column per name in TRACKS."""
     pitch, voicing = praat.pitch(recording, first, stop)
     formants = np.full((stop - first, 4), np.nan)
-    if len(voiced := np.flatnonzero(pitch > 0)):
-        low, high = int(voiced[0]), int(voiced[-1]) + 1
-        formants[voiced] = praat.formants(recording, first + low, first + high)[voiced - low]
+    formants[pitch > 0] = praat.formants(recording, first + np.flatnonzero(pitch > 0))
 
-    begin = int(praat.pitch_grid(recording).centre(first)) - FRAME // 2
+    begin = praat.pitch_grid(recording).middles(np.array([first]))[0] - FRAME // 2
     samples = praat.padded_samples(recording, begin, begin + (stop - first - 1) * HOP + FRAME)
     frames = sliding_window_view(samples, FRAME)[::HOP]
     power = np.einsum("ij,ij->i", frames, frames) / FRAME

@@ -1,14 +1,16 @@
 """Praat's pitch and formants on a stretch, with the values that it gives there on the whole recording.
 
-Praat centres its frames in whatever sound it is given, judges silence against that sound's peak, and
-picks pitch candidates along a best path. So each excerpt is cut to fall on the whole recording's frames,
-carries the recording's peak, and reaches past the frames that are wanted.
+Praat centres its frames in whatever sound it is given, so an excerpt would get other frames. Instead,
+the whole recording's own frames are cut out here and handed to Praat side by side, one to a time step.
+The times are worked out in Praat's order of operations, because its rounding decides how many frames
+fit and, where a centre falls on a sample, which samples the frame holds.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from vocalmark.audio.wav import RATE
 from vocalmark.recording import Recording
@@ -16,100 +18,128 @@ from vocalmark.recording import Recording
 STEP = 0.01  # s
 PITCH_FLOOR, PITCH_CEILING = 60.0, 1600.0  # Hz
 PITCH_WINDOW = 3 / PITCH_FLOOR  # s: Praat takes three periods
-PATH_CONTEXT = 25  # frames on each side, within which the best path has settled
+OCTAVE_JUMP_COST, VOICING_CHANGE_COST = 0.35, 0.14  # Praat's defaults, per 10 ms
+PATH_CONTEXT = 25  # frames on each side, within which the best path through the candidates has settled
 FORMANT_RATE = 11_000  # Hz: Praat resamples to twice its highest formant
 FORMANT_WINDOW = 0.04  # s; the Gaussian window is twice as long
-RESAMPLING_CONTEXT = 8  # frames on each side: half a formant window, and room for the filter to ring out
+FILTER_CONTEXT = RATE  # samples on each side: Praat's low-pass filter is a brick wall, and rings for long
+MARGIN = 2  # samples on each side of a frame, outside its window
 
 
 class Grid(NamedTuple):
     """The frames that Praat lays over a whole sound: as many as fit, centred."""
 
-    samples: int
     rate: int  # Hz
+    origin: float  # s, of the first sample
     window: float  # s
+    frames: int
+    start: float  # s, of the first frame's centre
 
-    @property
-    def frames(self) -> int:
-        # In Praat's order of operations, because its rounding decides whether the last frame fits.
-        return max(math.floor((self.samples * (1 / self.rate) - self.window) / STEP) + 1, 0)
+    def times(self, frames: np.ndarray) -> np.ndarray:
+        return self.start + frames * STEP
 
-    @property
-    def hop(self) -> int:
-        return round(STEP * self.rate)
-
-    def centre(self, frame: int) -> float:
-        """In samples from the start."""
-        return (self.samples + (2 * frame - self.frames + 1) * self.hop) / 2
+    def positions(self, times: np.ndarray) -> np.ndarray:
+        """Times as fractional frame numbers."""
+        return (times - self.start) / STEP
 
     def frame_at(self, times: np.ndarray) -> np.ndarray:
         """The first frame whose centre is not before each time."""
-        position = np.round((times * self.rate - self.centre(0)) / self.hop, 6)
-        return np.ceil(position).astype(int).clip(0, self.frames)
+        return np.ceil(self.positions(times).round(6)).astype(int).clip(0, self.frames)
 
-    def excerpt(self, first: int, stop: int) -> tuple[int, int]:
-        """The samples over which Praat lays just these frames. No frame reaches the outer few."""
-        reach = round((self.window + STEP / 2) * self.rate / 2)
-        return math.floor(self.centre(first) - reach), math.ceil(self.centre(stop - 1) + reach)
+    def middles(self, frames: np.ndarray) -> np.ndarray:
+        """The index of the first sample in each frame's second half."""
+        return np.floor((self.times(frames) - self.origin) / (1 / self.rate) + 1).astype(int)
+
+    @property
+    def reach(self) -> int:
+        """Samples on each side of a frame's middle."""
+        return round(self.window * self.rate / 2) + MARGIN
 
 
 def pitch_grid(recording: Recording) -> Grid:
-    return Grid(round(recording.duration * RATE), RATE, PITCH_WINDOW)
+    duration = round(recording.duration * RATE) * (1 / RATE)
+    frames = max(math.floor((duration - PITCH_WINDOW) / STEP) + 1, 0)
+    return Grid(RATE, 0.5 / RATE, PITCH_WINDOW, frames, 0.5 * duration - 0.5 * (frames * STEP) + 0.5 * STEP)
+
+
+def _formant_grid(recording: Recording) -> Grid:
+    seconds, period = round(recording.duration * RATE) / RATE, 1 / FORMANT_RATE
+    samples = math.floor(seconds * FORMANT_RATE + 0.5)
+    origin = 0.5 * (seconds - (samples - 1) / FORMANT_RATE)
+    frames = max(math.floor((samples * period - 2 * FORMANT_WINDOW) / STEP) + 1, 0)
+    start = origin + 0.5 * (samples * period - period - (frames - 1) * STEP)
+    return Grid(FORMANT_RATE, origin, 2 * FORMANT_WINDOW, frames, start)
 
 
 def padded_samples(recording: Recording, first: int, stop: int) -> np.ndarray:
     """Samples by index, with zeros outside the file."""
-    samples = recording.samples(first / RATE, stop / RATE).astype(float)
-    return _slice(samples, min(first, 0), stop - max(first, 0))
+    samples, inside = np.zeros(stop - first), recording.samples(first / RATE, stop / RATE)
+    samples[max(-first, 0) :][: len(inside)] = inside
+    return samples
 
 
 def pitch(recording: Recording, first: int, stop: int) -> tuple[np.ndarray, np.ndarray]:
     """Frequency and voicing strength of these frames of the pitch grid; NaN where unvoiced."""
-    import parselmouth
-
     grid = pitch_grid(recording)
     low, high = max(first - PATH_CONTEXT, 0), min(stop + PATH_CONTEXT, grid.frames)
-    samples = padded_samples(recording, *grid.excerpt(low, high))
-    samples[:2] = samples[2:].mean() + np.array([recording.peak, -recording.peak])
-    track = parselmouth.Sound(samples, RATE).to_pitch(STEP, PITCH_FLOOR, PITCH_CEILING)
+    middles = grid.middles(np.arange(low, high))
+    samples = padded_samples(recording, middles[0] - grid.reach, middles[-1] + grid.reach)
+    sound, step = _side_by_side(grid, samples, middles)
+    # Praat judges silence against the sound's peak, so the recording's peak goes into the first margin.
+    values = sound.values[0]
+    values[:MARGIN] = values[MARGIN:].mean() + np.array([recording.peak, -recording.peak])
+    track = sound.to_pitch_ac(
+        time_step=step,
+        pitch_floor=PITCH_FLOOR,
+        pitch_ceiling=PITCH_CEILING,
+        octave_jump_cost=OCTAVE_JUMP_COST * step / STEP,  # Praat divides these by the step
+        voiced_unvoiced_cost=VOICING_CHANGE_COST * step / STEP,
+    )
     chosen = track.selected_array[first - low : stop - low]
     voiced = np.where(chosen["frequency"] > 0, 1.0, np.nan)
     return chosen["frequency"] * voiced, chosen["strength"] * voiced
 
 
-def formants(recording: Recording, first: int, stop: int) -> np.ndarray:
-    """F1, F2 and their bandwidths, read at the times of these frames of the pitch grid: [frame, 4]."""
+def formants(recording: Recording, frames: np.ndarray) -> np.ndarray:
+    """F1, F2 and their bandwidths, interpolated at these frames of the pitch grid: [frame, 4]."""
+    grid = _formant_grid(recording)
+    positions = grid.positions(pitch_grid(recording).times(frames))
+    near = np.floor(positions + 0.5).astype(int)
+    far = np.where(positions < near, near - 1, near + 1)
+    wanted = np.union1d(near, far)
+    exists = (wanted >= 0) & (wanted < grid.frames)
+    values = np.full((len(wanted), 4), np.nan)
+    if exists.any():
+        values[exists] = _burg(recording, grid, wanted[exists])
+    nearer, further = values[np.searchsorted(wanted, [near, far])]
+    return nearer + np.abs(positions - near)[:, None] * np.nan_to_num(further - nearer)
+
+
+def _burg(recording: Recording, grid: Grid, frames: np.ndarray) -> np.ndarray:
+    middles = grid.middles(frames)
+    first_time = grid.origin + (middles[0] - grid.reach) / grid.rate
+    samples = _resampled(recording, first_time, middles[-1] - middles[0] + 2 * grid.reach)
+    sound, step = _side_by_side(grid, samples, middles)
+    track = sound.to_formant_burg(step, window_length=FORMANT_WINDOW)
+    readers = (track.get_value_at_time, track.get_bandwidth_at_time)
+    return np.array([[read(n, time) for read in readers for n in (1, 2)] for time in track.xs().tolist()])
+
+
+def _resampled(recording: Recording, time: float, count: int) -> np.ndarray:
+    """`count` samples at the formant rate, from this time on, through an ideal low-pass filter."""
+    position = time * RATE - 0.5
+    first = math.floor(position) - FILTER_CONTEXT
+    length = math.ceil(count * RATE / FORMANT_RATE) + 2 * FILTER_CONTEXT
+    size = 2 ** math.ceil(math.log2(length))
+    new_size = size * FORMANT_RATE // RATE
+    spectrum = np.fft.rfft(padded_samples(recording, first, first + length), size)[: new_size // 2 + 1]
+    spectrum *= np.exp(2j * np.pi * (position - first) / size * np.arange(len(spectrum)))
+    return np.fft.irfft(spectrum, new_size)[:count] * (new_size / size)
+
+
+def _side_by_side(grid: Grid, samples: np.ndarray, middles: np.ndarray) -> tuple[Any, float]:
+    """A sound of these frames in a row, and the time step at which Praat meets each once."""
     import parselmouth
 
-    source = pitch_grid(recording)
-    grid = Grid(
-        math.floor(source.samples * (1 / RATE) * FORMANT_RATE + 0.5), FORMANT_RATE, 2 * FORMANT_WINDOW
-    )
-    if not grid.frames:
-        return np.full((stop - first, 4), np.nan)
-    times = source.centre(first) / RATE + STEP * np.arange(stop - first)
-
-    # Whole hops are left off each end, so that the new samples fall where the whole recording's do.
-    hops_before = max(math.floor(times[0] / STEP) - RESAMPLING_CONTEXT, 0)
-    hops_after = max(math.floor((source.samples / RATE - times[-1]) / STEP) - RESAMPLING_CONTEXT, 0)
-    samples = padded_samples(recording, hops_before * source.hop, source.samples - hops_after * source.hop)
-    resampled = parselmouth.Sound(samples, RATE).resample(FORMANT_RATE)
-
-    low, high = grid.frame_at(times[[0, -1]] + [-1.5 * STEP, 1.5 * STEP])
-    low = min(low, grid.frames - 1)
-    begin, end = (edge - hops_before * grid.hop for edge in grid.excerpt(low, max(high, low + 1)))
-    start_time = hops_before * STEP + resampled.x1 + (begin - 0.5) / FORMANT_RATE
-    sound = parselmouth.Sound(_slice(resampled.values[0], begin, end), FORMANT_RATE, start_time)
-    track = sound.to_formant_burg(STEP, window_length=FORMANT_WINDOW)
-    readers = (track.get_value_at_time, track.get_bandwidth_at_time)
-    return np.array(
-        [[read(number, time) for read in readers for number in (1, 2)] for time in times.tolist()]
-    )
-
-
-def _slice(samples: np.ndarray, first: int, stop: int) -> np.ndarray:
-    """samples[first:stop], with zeros before the start and past the end."""
-    result = np.zeros(stop - first)
-    inside = samples[max(first, 0) : max(stop, 0)]
-    result[max(-first, 0) :][: len(inside)] = inside
-    return result
+    frames = sliding_window_view(samples, 2 * grid.reach)[middles - middles[0]]
+    return parselmouth.Sound(frames.ravel(), grid.rate), 2 * grid.reach / grid.rate
