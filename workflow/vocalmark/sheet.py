@@ -1,6 +1,8 @@
 """The lab's sheet: one row per recording."""
 
+import os
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -191,7 +193,12 @@ class _Reader:
 
     def file(self, cell: str) -> Path:
         # Windows puts quotes around a path that is copied from Explorer.
-        name = from_text(cell).strip('"').replace("\\", "/")
+        typed = from_text(cell).strip('"')
+        name = typed.replace("\\", "/")
+        if name != typed or not name.isascii():
+            # macOS stores an accent apart from its letter, and a backslash may be part of a name.
+            spellings = (typed, name, *(unicodedata.normalize(form, name) for form in ("NFC", "NFD")))
+            name = next((spelling for spelling in spellings if os.path.lexists(self.folder / spelling)), name)
         return Path.home() / name[2:] if name.startswith("~/") else self.folder / name
 
     def seconds(self, cell: str) -> float:
@@ -249,11 +256,12 @@ def _not_a_number(cell: str) -> str:
 
 
 def _unify(counts: Counter[str], known: dict[str, str]) -> dict[str, str]:
-    """One spelling for labels that differ only in letter case or spaces: the commonest, then the first."""
+    """One spelling for labels that differ only in letter case, spaces or a full stop: the commonest."""
     chosen, labels = dict(known), {}
     for cell in sorted(counts, key=lambda cell: (-counts[cell], cell)):
         words = from_text(cell).split()
-        labels[cell] = chosen.setdefault("".join(words).casefold(), " ".join(words))
+        key = unicodedata.normalize("NFKC", "".join(words)).casefold().removesuffix(".")
+        labels[cell] = chosen.setdefault(key, " ".join(words))
     return labels
 
 
@@ -304,15 +312,15 @@ def _check_rows(rows: list[Row], required: Sequence[str]) -> list[tuple[int, str
         if (first := children.setdefault(row.participant.casefold(), row)).participant != row.participant:
             found.append(
                 f"participant '{row.participant}' is written '{first.participant}' in row {first.line}. "
-                "Spell a child's id one way; two children need ids that differ by more than letter case."
+                "Spell one child's id one way, or give two children clearly different ids."
             )
         if row.participant and (diagnosis := row.values.get("diagnosis")) is not None:
             visit = visits[row.participant, row.values.get("visit")]
             visit.append(row)
             if diagnosis != (earlier := visit[0].values["diagnosis"]):
                 found.append(
-                    f"participant '{row.participant}' has the diagnosis '{diagnosis}', but '{earlier}' in row "
-                    f"{visit[0].line}. Correct one, or tell the visits apart in a `visit` column."
+                    f"participant '{row.participant}' has the diagnosis '{diagnosis}', but '{earlier}' "
+                    f"in row {visit[0].line}. Correct one, or tell the visits apart in a `visit` column."
                 )
         problems += [(row.line, problem) for problem in found]
     return problems

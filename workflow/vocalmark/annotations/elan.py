@@ -3,6 +3,7 @@
 import mimetypes
 import os
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 from vocalmark.annotations.entries import Contents, Speakers
@@ -57,9 +58,20 @@ def read(path: Path, speakers: Speakers) -> Contents:
         else:
             value = "".join(note.text).strip()
             note.tier.intervals.append(Interval((start + origin) / 1000, (end + origin) / 1000, value))
+    gaps = sum(map(_drop_gaps, tiers))
     contents = read_tiers(tiers, speakers)
+    contents.skipped["empty, between labelled ones"] += gaps
     contents.skipped["not aligned in time"] += untimed
     return contents
+
+
+def _drop_gaps(tier: Tier) -> int:
+    """An empty annotation counts, except in a tier from Praat, where such ones fill all the gaps."""
+    intervals = sorted(tier.intervals)
+    labelled = [interval for interval in intervals if interval.text]
+    if len(intervals) > 2 and labelled and all(one.end == other.start for one, other in pairwise(intervals)):
+        tier.intervals = labelled
+    return len(intervals) - len(tier.intervals)
 
 
 def write(path: Path, tiers: list[Tier], audio: Path | None) -> None:

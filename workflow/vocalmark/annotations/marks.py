@@ -34,4 +34,6 @@ def split_mark(text: str) -> tuple[str, str | None]:
     """The text without its mark, and the mark's checksum: empty if it has none, None if there is no mark."""
     if "[auto" not in text or not (found := MARK.search(text)):
         return text, None
-    return MARK.sub("", text).strip(), found[1] or ""
+    # Praat joins the texts of two intervals when the boundary between them is removed.
+    parts = dict.fromkeys(part.strip() for part in MARK.split(text)[::2])
+    return " ".join(parts).strip(), found[1] or ""

@@ -16,10 +16,12 @@ def walk(
 ) -> None:
     """Call `opened` for each element under `root`. No tree is built, and no entity is expanded."""
 
-    def refuse(name: str, *_: object) -> None:
-        raise UserError(
-            f"{path}: it declares the XML entity '{name}', which no annotation tool does. Export it again."
-        )
+    def refuse_declarations(_name: str, _system: str | None, _public: str | None, has_own: bool) -> None:
+        if has_own:
+            raise UserError(
+                f"{path}: its DOCTYPE declares XML entities or the like, as no annotation tool does. "
+                "Export it again."
+            )
 
     def begin(tag: str, _: dict[str, str]) -> None:
         if tag != root:
@@ -30,7 +32,8 @@ def walk(
 
     parser = expat.ParserCreate()
     parser.buffer_text = True
-    parser.EntityDeclHandler, parser.StartElementHandler, parser.CharacterDataHandler = refuse, begin, text
+    parser.StartDoctypeDeclHandler = refuse_declarations
+    parser.StartElementHandler, parser.CharacterDataHandler = begin, text
     try:
         parser.Parse(read_bytes(path).lstrip(), True)
     except expat.ExpatError as error:

@@ -39,7 +39,7 @@ def place(
         name, time = ("annotated_from", start) if start >= duration else ("annotated_to", end)
         raise UserError(
             f"{path}: {name} is {time:g} s, past the end of the audio at {duration:g} s. "
-"Correct it in the sheet."
+            "Correct it in the sheet."
         )
     covered = as_spans([(start, min(end, duration))])
     if annotation.automatic:

@@ -3,11 +3,12 @@
 import json
 import math
 import re
-from collections import Counter
+import zlib
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cache
-from pathlib import Path, PureWindowsPath
+from dataclasses import dataclass, field, replace
+from functools import cache, lru_cache
+from pathlib import Path
 
 from vocalmark.annotations import chat, elan, lena, rttm, table, textgrid
 from vocalmark.annotations.entries import Contents, Entry, Speakers
@@ -16,6 +17,7 @@ from vocalmark.annotations.marks import checksum, split_mark
 from vocalmark.errors import UserError
 from vocalmark.intervals import Spans, merge, overlap
 from vocalmark.segments import SPEAKERS, Segment, spans_of
+from vocalmark.tables.text import read_bytes
 
 # Where a recording has several annotations, a drafted sheet takes the earliest format here.
 READERS: dict[str, Callable[[Path, Speakers], Contents]] = {
@@ -49,7 +51,7 @@ def read_annotation(
     `speakers` maps labels and tier names to child, adult, other or ignore. In a file that covers several
     recordings, `recording` is the name, or the names to try, of the one to read.
     """
-    if (reader := READERS.get(path.suffix.lower())) is None:
+    if path.suffix.lower() not in READERS:
         raise UserError(
             f"{path}: '{path.suffix}' is not a known annotation format. Use one of: {', '.join(READERS)}."
         )
@@ -58,10 +60,14 @@ def read_annotation(
             raise UserError(
                 f"speakers: '{label}' is given as '{speaker}'. Use child, adult, other or ignore."
             )
-    names = Speakers(speakers)
-    contents = reader(path, names)
-    entries = _of_recording(contents, [recording] if isinstance(recording, str) else recording or [])
-    segments, unknown_kinds = _segments(entries, contents, names)
+    parsed, recordings = _parse(path, zlib.crc32(read_bytes(path)), tuple(speakers.items()))
+    contents = replace(
+        parsed, skipped=parsed.skipped.copy(), problems=parsed.problems.copy(), unknown=parsed.unknown.copy()
+    )
+    entries = _of_recording(
+        contents, recordings, [recording] if isinstance(recording, str) else recording or []
+    )
+    segments, unknown_kinds = _segments(entries, contents, Speakers(speakers))
     _raise_problems(path, contents)
     reviewed = None if contents.reviewed is None else merge(contents.reviewed)
     if reviewed is not None:
@@ -77,29 +83,36 @@ def read_annotation(
     )
 
 
-def _of_recording(contents: Contents, wanted: Sequence[str]) -> list[Entry]:
-    present = sorted({entry.recording for entry in contents.entries})
+@lru_cache(maxsize=1)  # a file that covers a whole corpus is asked for once for each recording
+def _parse(
+    path: Path, _checksum: int, speakers: tuple[tuple[str, str], ...]
+) -> tuple[Contents, dict[str, list[Entry]]]:
+    contents = READERS[path.suffix.lower()](path, Speakers(dict(speakers)))
+    recordings = defaultdict(list)
+    for entry in contents.entries:
+        recordings[entry.recording].append(entry)
+    return contents, recordings
+
+
+def _file_key(name: str) -> str:
+    return label_key(re.sub(r"^.*[/\\]|\.[a-zA-Z][a-zA-Z\d]{2,3}$", "", name))
+
+
+def _of_recording(
+    contents: Contents, recordings: dict[str, list[Entry]], wanted: Sequence[str]
+) -> list[Entry]:
+    present = sorted(filter(None, recordings))
     if len(present) <= 1:
         return contents.entries
-    if "" in present:
-        where = next(entry.where for entry in contents.entries if not entry.recording)
-        if len(present) == 2:  # the name stands in the first row alone
-            return contents.entries
-        contents.problems.append(f", row {where}: it names no recording, though other rows do. Fill that in.")
-    spellings: tuple[Callable[[str], str], ...] = (
-        str,
-        label_key,
-        lambda n: label_key(PureWindowsPath(n).stem),
-    )
-    for spell in spellings:
-        for name in wanted:
-            if (
-                len(found := [other for other in present if spell(other) in (spell(name), label_key(name))])
-                == 1
-            ):
-                entries = [entry for entry in contents.entries if entry.recording == found[0]]
-                contents.skipped["of other recordings"] += len(contents.entries) - len(entries)
-                return entries
+    if "" in recordings:
+        contents.problems.append(
+            f", row {recordings[''][0].where}: it names no recording, though other rows do. Fill that in."
+        )
+    for name in wanted:
+        found = [name] if name in recordings else [o for o in present if _file_key(o) == _file_key(name)]
+        if len(found) == 1:
+            contents.skipped["of other recordings"] += len(contents.entries) - len(recordings[found[0]])
+            return recordings[found[0]]
     contents.problems.append(
         f": it covers {len(present)} recordings ({', '.join(present[:5])}{'...' * (len(present) > 5)})"
         + (f", none of them '{wanted[0]}'" if wanted else "")

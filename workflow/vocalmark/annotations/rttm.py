@@ -12,6 +12,10 @@ from vocalmark.tables.text import read_lines
 
 # The vocal maturity classifier puts these in the key child's place: cry, canonical, non-canonical.
 MATURITY_LABELS = {"CRY": "nonverbal", "CNS": "speech", "NCS": "speech"}
+OTHER_TYPES = frozenset(
+    {"SPKR-INFO", "SEGMENT", "NOSCORE", "NO_RT_METADATA", "LEXEME", "NON-LEX", "NON-SPEECH"}
+    | {"FILLER", "EDIT", "IP", "SU", "CB", "A/P"}
+)
 # A recording's name may hold spaces, though the format forbids them.
 ROW = re.compile(
     r"SPEAKER (.+?) \S+ (-?[\d.,]+(?:e-?\d+)?) (-?[\d.,]+(?:e-?\d+)?) ([^\d\s]\S*) \S+ (.+)", re.I
@@ -25,7 +29,7 @@ def read(path: Path, speakers: Speakers) -> Contents:
         fields = line.split()
         if not fields or fields[0].startswith((";", "#")):
             continue
-        if fields[0].upper() != "SPEAKER" and len(fields) >= 9:
+        if fields[0].upper() in OTHER_TYPES:
             contents.skipped[f"of the type {fields[0]}"] += 1
             continue
         try:

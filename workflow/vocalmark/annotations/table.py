@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from vocalmark.annotations.entries import Contents, Entry, Speakers
@@ -44,12 +45,14 @@ HEADERS = {
     "source": ["source"],
 }
 IN_MILLISECONDS = re.compile(r"segment_(?:onset|offset)|(?!.*_ss_).*_(?:ms|msecs?|milliseconds)")
+TIME = re.compile(r"\s*-?\d[\d.,:]*(e-?\d+)?\s*")
+HEADLESS_COLUMNS = 12  # ELAN's export has no more
 # ChildProject has no type for an adult of unknown sex.
 SPEAKER_TYPES = {"child": "CHI", "adult": "FEM", "other": "OCH"}
 
 
 def read(path: Path, speakers: Speakers) -> Contents:
-    table = read_table(path, _fit, headless=True)
+    table = read_table(path, _fit, lambda row: _first_time(row) is not None)
     contents = Contents()
     if table.header:
         places = _places(table.header)
@@ -91,21 +94,30 @@ def _fit(names: list[str]) -> int:
     return found if found > 1 else 0
 
 
+def _first_time(row: list[str]) -> int | None:
+    """The place of the first two times that stand side by side."""
+    is_time = [bool(TIME.fullmatch(cell)) for cell in row[:HEADLESS_COLUMNS]]
+    return next((place for place, pair in enumerate(pairwise(is_time)) if all(pair)), None)
+
+
 def _without_header(table: Table, contents: Contents) -> tuple[Table, dict[str, int]]:
     """Start and end stand side by side, with the label after them or, in ELAN's export, before."""
     kept = Table([], [], [])
     for line, row in zip(table.lines, table.rows, strict=True):
+        alone = not any(row[1:])
+        cells = row[0].split(None, 2) if alone else row[:HEADLESS_COLUMNS]
+        is_title = not kept.rows and line != table.lines[-1] and not TIME.fullmatch(cells[0])
         if row[0].startswith("\\"):
             contents.skipped["Audacity's frequency ranges"] += 1
-        elif not row[0].startswith("#"):
+        elif alone and (is_title or row[0].startswith("#")) and _first_time(cells) is None:
+            contents.skipped["titles and comments"] += 1
+        else:
             kept.lines.append(line)
-            kept.rows.append(row[0].split(None, 2) if len(row) == 1 else row)
+            kept.rows.append(cells)
     width = max([4, *map(len, kept.rows)])
     for row in kept.rows:
         row += [""] * (width - len(row))
-    is_time = [bool(re.fullmatch(r"-?[\d.,:]+(e-?\d+)?", cell)) for cell in (kept.rows or [[]])[-1]]
-    start = next((place for place in range(len(is_time) - 1) if is_time[place] and is_time[place + 1]), 0)
-    if start:
+    if kept.rows and (start := _first_time(kept.rows[-1])):
         return kept, {"start": start, "end": start + 1, "speaker": 0, "kind": width - 1}
     return kept, {"start": 0, "end": 1, "speaker": 2, "kind": 3}
 
@@ -121,9 +133,10 @@ def _read_rows(table: Table, places: dict[str, int], contents: Contents) -> None
         if ":" in cell and (time := clock_seconds(cell)) is not None:
             return time
         if (number := numbers.read(cell)) is None:
-            raise ValueError(
-                f"{names[role]} is '{cell[:40]}', which is not a time. Give seconds, such as 12.5."
-            )
+            remedy = "Give seconds, such as 12.5."
+            if not table.header and row is table.rows[0]:
+                remedy += " If this row is a header, name the columns start, end and speaker."
+            raise ValueError(f"{names[role]} is '{cell[:40]}', which is not a time. {remedy}")
         return number / per_second[role]
 
     def column(role: str) -> list[str]:

@@ -116,6 +116,9 @@ def _read_tier(tier: Tier, kinds: _Kinds, speakers: Speakers, contents: Contents
                 contents.skipped[f"labelled '{text}'"] += 1
                 continue
             bare, mark = split_mark(text)
+            if contents.automatic and speakers.find(bare)[0]:  # retyping is easier than moving
+                contents.entries.append(Entry(start, end, bare, "", where))
+                continue
             if mark is None:
                 written = transcript_kind(text) if transcript and not usual_kind(bare) else text
                 text = kinds.at((start + end) / 2) or written
@@ -134,7 +137,7 @@ def _holds_speakers(tier: Tier, texts: list[str], speakers: Speakers, alone: boo
     if label_key(tier.name) in SPEAKER_TIERS or any(map(speakers.given, labels)):
         return True
     known = {label for label in labels if speakers.find(label)[0] in SPEAKERS}
-    if alone and known and len(labels) <= MAX_SPEAKERS and not is_transcript(list(labels - known)):
+    if alone and known and len(labels) <= MAX_SPEAKERS:
         return True
     return 2 * sum(text in known for text in texts) > len(texts)
 

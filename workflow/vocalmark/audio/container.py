@@ -1,5 +1,6 @@
 """Compressed sound and the sound of videos, through the FFmpeg inside PyAV."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,18 +9,19 @@ from typing import BinaryIO
 import av
 import numpy as np
 
-from vocalmark.audio.source import MediaInfo, check_duration, cut_short
+from vocalmark.audio.source import SHORTFALL, MediaInfo, check_duration, cut_short
 from vocalmark.errors import UserError
 
 # Formats that hold their own sound. Playlists and scripts, which open other files and addresses, are not here.
 FORMATS = (
-    "aac,ac3,aiff,amr,ape,asf,au,avi,caf,dss,dv,eac3,flac,flv,matroska,mov,mp3,mpeg,mpegts,mxf,nistsphere,"
-    "ogg,w64,wav,wv"
+    "aac,ac3,aiff,amr,ape,asf,au,avi,caf,dss,dv,eac3,flac,flv,matroska,mov,mp3,mpeg,mpegts,mxf,"
+    "nistsphere,ogg,w64,wav,wv"
 )
 FROM_ZERO = ("mov", "matroska")  # players count their time from zero; in others, from the first packet
 MAX_LATE_START = 600.0  # s; a file that starts later was cut from a longer stream, and kept its clock
 TAIL = 5.0  # s read at the end, to see that it is there
-SHORTFALL = 0.5  # s by which a whole file may miss the length in its header
+LAST_PACKET = 1.0  # s that the last packet of a track may last
+OGG_TAIL = 1 << 17  # bytes; more than its longest page
 JITTER = 0.02  # s by which time stamps may stray before a gap is filled or an overlap dropped
 VORBIS_JITTER = 0.1  # s; its stamps are only estimated
 CLOCK_RESET = 1.0  # s; a longer step back means that two files were joined
@@ -38,6 +40,8 @@ class ContainerFile:
             rate, channels, bit_rate = codec.sample_rate, codec.channels, codec.bit_rate or 0
             name = codec.codec.canonical_name
             duration = self._measure(container, stream)
+        if not _ends_whole(self.format, file):
+            raise cut_short(path, f"it breaks off at {duration:g} s")
         self.info = MediaInfo(duration, rate, channels, name, bit_rate)
 
     @contextmanager
@@ -89,13 +93,13 @@ class ContainerFile:
             with self._open() as reopened:
                 end, reach = self._last_times(*reopened)
         if self.format == "matroska":  # it states one length for all tracks
-            promised, found = whole, reach
+            promised, found, slack = whole, reach, LAST_PACKET
+            if end == reach and whole - end < LAST_PACKET:  # the last packet may not state its length
+                end = max(end, whole)
         else:
-            promised, found = (
-                (stated or 0) if self.format in ("mov", "mp3", "flac") and not guessed else 0,
-                end,
-            )
-        if found < promised - SHORTFALL:
+            is_exact = self.format in ("mov", "mp3", "flac") and not guessed
+            promised, found, slack = stated if stated and is_exact else 0, end, SHORTFALL
+        if found < promised - slack:
             raise cut_short(self.path, f"it holds {found:g} s where its header says {promised:g} s")
         if stated and not guessed and abs(end - stated) < SHORTFALL:
             end = min(end, stated)  # the last packet is padded
@@ -160,6 +164,20 @@ class ContainerFile:
                         converter = None if same else av.AudioResampler("fltp", layout, self.info.rate)
                     for converted in converter.resample(frame) if converter else (frame,):
                         yield frame.time, _samples(converted)
+
+
+def _ends_whole(format_name: str, file: BinaryIO) -> bool:
+    """FFmpeg takes the length of Ogg and AVI from what is there, and so never misses anything."""
+    size = file.seek(0, os.SEEK_END)
+    if format_name == "avi":
+        file.seek(4)
+        return int.from_bytes(file.read(4), "little") <= size
+    if format_name == "ogg":
+        file.seek(max(size - OGG_TAIL, 0))
+        page = b"OggS\0" + file.read().rpartition(b"OggS\0")[2]
+        count = page[26] if len(page) > 26 else 0  # of the sizes that follow the page's 27-byte header
+        return len(page) >= 27 + count + sum(page[27 : 27 + count])
+    return True
 
 
 def _samples(frame: av.AudioFrame) -> np.ndarray:

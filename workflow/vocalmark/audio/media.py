@@ -12,7 +12,7 @@ import numpy as np
 import soundfile
 
 from vocalmark.audio import lossless, mixing
-from vocalmark.audio.source import MediaInfo, Source, check_duration, cut_short
+from vocalmark.audio.source import SHORTFALL, MediaInfo, Source, check_duration, cut_short
 from vocalmark.audio.wav import RATE
 from vocalmark.errors import UserError
 from vocalmark.files import atomic
@@ -23,7 +23,6 @@ MIN_RATE, MAX_RATE = 4_000, 768_000  # Hz
 MAX_CHANNELS = 64
 BLOCK = 1 << 17  # samples of all channels together; small enough for the processor's cache
 GLANCE = 4096  # frames read at a time in the search for any sound
-SHORTFALL = 0.5  # s that may be missing at the end of a whole file
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ import numpy as np
 from vocalmark.errors import UserError
 
 MAX_HOURS = 36  # what a 16 kHz WAV file can hold
+SHORTFALL = 0.5  # s by which a whole file may miss the length in its header
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from functools import cached_property
 from itertools import chain
 
@@ -10,9 +11,7 @@ MISSING = frozenset(
     | {"\N{EN DASH}", "\N{EM DASH}"}
 )
 PLAIN = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?", re.ASCII)
-GROUPED = re.compile(
-    r"[+-]?[1-9]\d{0,2}([.,' \u2019\xa0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?", re.ASCII
-)
+GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,' \u2019])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?", re.ASCII)
 
 
 class AmbiguousNumber(ValueError):
@@ -31,8 +30,10 @@ class Numbers:
 
     def read(self, cell: str) -> float | None:
         """None for a cell that is no number."""
-        cell = cell.replace("\N{MINUS SIGN}", "-")
-        plain, grouped = PLAIN.fullmatch(cell), GROUPED.fullmatch(cell)
+        if not cell.isascii():
+            cell = unicodedata.normalize("NFKC", cell).replace("\N{MINUS SIGN}", "-")
+        plain = PLAIN.fullmatch(cell)
+        grouped = None if plain and not self._has_commas else GROUPED.fullmatch(cell)
         if grouped and not (plain and self._is_decimal(grouped[1], cell)):
             cell = cell.replace(grouped[1], "")
         elif not plain:
@@ -50,6 +51,10 @@ class Numbers:
             f"'{cell}' could be {cell.replace(mark, '')} or {cell.replace(mark, '.')}. "
             f"Write it with no thousands separator, or with one more decimal: {cell}0."
         )
+
+    @cached_property
+    def _has_commas(self) -> bool:
+        return any("," in "".join(row) for row in self.rows)
 
     @cached_property
     def _decimal_marks(self) -> set[str]:

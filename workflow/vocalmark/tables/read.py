@@ -10,10 +10,11 @@ from itertools import islice
 from pathlib import Path
 
 from vocalmark.errors import UserError
-from vocalmark.tables.text import check_rows, read_text
+from vocalmark.tables.text import MAX_CELLS, check_rows, read_text
 from vocalmark.tables.workbook import worksheets
 
 DELIMITERS = "\t;,|"
+MAX_COLUMNS = 16_384  # as in Excel
 HEADER_ROWS = 50  # how far down a header is looked for
 INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
 
@@ -39,22 +40,29 @@ def column_name(header: str) -> str:
     return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", header).lower()).strip("_")
 
 
-def read_table(path: Path, fit: Callable[[list[str]], int], headless: bool = False) -> Table:
+def read_table(
+    path: Path, fit: Callable[[list[str]], int], is_data: Callable[[list[str]], bool] | None = None
+) -> Table:
     """Read from the row that `fit` scores highest as a header, under any delimiter or in any worksheet.
 
-    Where none scores, the first widest row is the header; with `headless`, the table then has no header.
+    Where none scores, the first widest row is the header. With `is_data`, the table then has no header,
+    and is cut in the way that gives the most rows of data.
     """
     best, grid, top = (-1, 0), lambda: iter(list[list[str]]()), 0
     for candidate in _grids(path):
+        data = 0
         for index, row in enumerate(_head(candidate)):
+            if len(row) > MAX_COLUMNS:
+                raise UserError(
+                    f"{path}: {len(row):,} columns are over the limit of {MAX_COLUMNS:,}. Remove some."
+                )
             names = [column_name(cell) for cell in row]
             score = fit(names)
-            rank = (score, 0 if score else sum(map(bool, names)))
+            data += bool(is_data and is_data(row))
+            rank = (score, 0 if score else data if is_data else sum(map(bool, names)))
             if rank > best:
-                best, grid, top = rank, candidate, index
+                best, grid, top = rank, candidate, index if score or not is_data else -1
     table, header = Table([], [], []), None
-    if headless and best[0] <= 0:
-        top = -1
     line = 0
     try:
         for line, row in enumerate(grid(), 1):
@@ -63,6 +71,8 @@ def read_table(path: Path, fit: Callable[[list[str]], int], headless: bool = Fal
                 header = cells
                 table.header.extend(column_name(cell) for cell in cells)
             elif line > top and any(cells) and cells != header:  # pasted tables repeat their header
+                if len(table.rows) * len(table.header) > MAX_CELLS:
+                    raise UserError(f"{path}: it is over the limit of {MAX_CELLS:,} cells. Split it.")
                 table.lines.append(line)
                 table.rows.append(cells + [""] * (len(table.header) - len(cells)))
     except csv.Error:

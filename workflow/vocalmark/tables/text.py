@@ -8,6 +8,7 @@ from vocalmark.errors import UserError
 
 MAX_BYTES = 500_000_000
 MAX_ROWS = 2_000_000
+MAX_CELLS = 50_000_000
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what Excel, Praat and Notepad write
 
 

@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from vocalmark.errors import UserError
-from vocalmark.tables.text import MAX_BYTES, read_bytes
+from vocalmark.tables.text import MAX_BYTES, MAX_CELLS, read_bytes
 
-MAX_CELLS = 20_000_000
 FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>/]*>')
 
 
