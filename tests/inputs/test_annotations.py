@@ -213,7 +213,8 @@ def test_lena(read):
         <Segment spkr="FAN" femaleAdultWordCnt="3.20" startTime="PT3.00S" endTime="PT4.00S"/>
         <Segment spkr="CXN" startTime="P4.00S" endTime="P5.00S"/></Conversation><Pause>
         <Segment spkr="CHF" startTime="PT5.00S" endTime="PT6.00S"/>
-        <Segment spkr="SIL" startTime="PT6.00S" endTime="PT9.00S"/></Pause></Recording></ProcessingUnit></ITS>"""
+        <Segment spkr="SIL" startTime="PT6.00S" endTime="PT9.00S"/>
+        </Pause></Recording></ProcessingUnit></ITS>"""
     annotation = read("a.its", text)
     assert rows(annotation) == [
         (1, 2.5, "child", "nonverbal"),

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from vocalmark.errors import UserError
 from vocalmark.sheet import column_name, read_sheet
-from vocalmark.tables import text as limits
 from vocalmark.tables import workbook
+from vocalmark.tables.text import MAX_ROWS, read_text
 
 HEADER = "recording,participant,audio"
 
@@ -93,6 +93,13 @@ def test_ids_and_numbers_come_back_as_written(tmp_path_factory, ids, score, deli
     ]
 
 
+@given(text=st.text("a1 ,é€中😀ʃ\x15\n"), encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]))
+def test_unicode_is_never_mistaken_for_a_code_page(tmp_path_factory, text, encoding):
+    path = tmp_path_factory.getbasetemp() / "text.txt"
+    path.write_bytes(text.encode(encoding))
+    assert read_text(path) == text
+
+
 def test_headers_can_be_mapped(read):
     columns = {"participant": "Child ID", "ados_sa": "SA", "recording": "audio"}
     sheet = read("participant,Child ID,audio,SA\nmother,c1,a.wav,7\n", columns=columns)
@@ -121,7 +128,7 @@ def test_headers_can_be_mapped(read):
         ("kind", ["Cry", "speech"], ["nonverbal", "speech"]),
         ("channel", ["2", "1.0", "Right", ""], [2, 1, 2, None]),
         ("annotated_to", ["90,5", "1:30", "01:00:02.5"], [90.5, 90, 3602.5]),
-        ("exclude", ["no", "FALSE", "0", "", "yes", "too noisy"], [None] * 4 + ["yes", "too noisy"]),
+        ("exclude", ["no", "FALSE", "0", "", "yes", "missing"], [None] * 4 + ["yes", "missing"]),
     ],
 )
 def test_cells_are_understood(read, name, cells, expected):
@@ -226,7 +233,7 @@ def test_unreadable_and_oversized_files_are_refused(read, tmp_path, monkeypatch)
         with pytest.raises(UserError, match=f"{name}: .*{cause}"):
             read_sheet(tmp_path / name)
     with pytest.raises(UserError, match="rows are over the limit"):
-        read(HEADER + "\n" * (limits.MAX_ROWS + 1))
+        read(HEADER + "\n" * (MAX_ROWS + 1))
 
 
 @pytest.mark.parametrize(

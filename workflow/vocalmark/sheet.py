@@ -12,7 +12,7 @@ from typing import Any
 from vocalmark.annotations.labels import IGNORE, label_key, usual_kind, usual_speaker
 from vocalmark.errors import Problems, UserError, suggest
 from vocalmark.segments import KINDS
-from vocalmark.tables.cells import AmbiguousNumber, Numbers, clock_seconds, is_missing
+from vocalmark.tables.cells import MISSING, AmbiguousNumber, Numbers, clock_seconds, is_missing
 from vocalmark.tables.export import from_text
 from vocalmark.tables.read import Table, column_name, read_table
 
@@ -45,7 +45,8 @@ SEXES = {
     **dict.fromkeys(("f", "female", "girl", "woman"), "f"),
 }
 NOT_EXCLUDED = frozenset(
-    {"no", "n", "false", "f", "0", "0.0", "none", "include", "included", "keep", "ok"}
+    (MISSING - {"missing"})  # which here is a reason
+    | {"no", "n", "false", "f", "0", "0.0", "none", "include", "included", "keep", "ok"}
     | {"non", "faux", "nein", "falsch", "falso", "nee", "onwaar"}  # Excel writes FALSE in its own language
 )
 
@@ -160,10 +161,7 @@ class _Reader:
         self.folder = path.absolute().parent
         self.numbers = Numbers(table.rows)
         self.strays: dict[str, list[str]] = {}
-        self.reasons = [
-            None if is_missing(cell) or cell.lower() in NOT_EXCLUDED else cell
-            for cell in self.cells("exclude")
-        ]
+        self.reasons = [None if cell.lower() in NOT_EXCLUDED else cell for cell in self.cells("exclude")]
         self.problems = [
             (line, problem)
             for line, row, reason in zip(table.lines, table.rows, self.reasons, strict=True)

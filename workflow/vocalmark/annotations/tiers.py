@@ -129,7 +129,12 @@ def _read_tier(tier: Tier, kinds: _Kinds, speakers: Speakers, contents: Contents
             for start, end, text in tier.intervals
         ]
     else:
-        contents.unknown[tier.name] = f"the tier '{tier.name}'"
+        contents.unknown[tier.name] = f"the {where}"
+        labels = sorted({text for text in texts if text and not usual_kind(text)})
+        if 1 < len(labels) <= MAX_SPEAKERS:
+            contents.unknown[tier.name] += (
+                f" (or, if they are the speakers, its texts {str(labels)[1:-1][:200]})"
+            )
 
 
 def _holds_speakers(tier: Tier, texts: list[str], speakers: Speakers, alone: bool) -> bool:

@@ -12,7 +12,7 @@ import numpy as np
 from vocalmark.audio.source import SHORTFALL, MediaInfo, check_duration, cut_short
 from vocalmark.errors import UserError
 
-# Formats that hold their own sound. Playlists and scripts, which open other files and addresses, are not here.
+# Only formats that hold their own sound: playlists and scripts would open other files and addresses.
 FORMATS = (
     "aac,ac3,aiff,amr,ape,asf,au,avi,caf,dss,dv,eac3,flac,flv,matroska,mov,mp3,mpeg,mpegts,mxf,"
     "nistsphere,ogg,w64,wav,wv"

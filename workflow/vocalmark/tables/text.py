@@ -28,13 +28,12 @@ def read_bytes(path: Path) -> bytes:
 def read_text(path: Path) -> str:
     """The file's text, with every line ending as a line feed."""
     # Transcripts and phonetic symbols look like noise to the library's test of plausibility, so it is
-    # given next to nothing to judge, and the first encoding that fits all bytes wins.
+    # given no sample to judge, and the first encoding that fits all bytes wins.
     match = from_bytes(
         read_bytes(path),
         cp_isolation=ENCODINGS,
         steps=1,
-        chunk_size=4,
-        threshold=9,
+        chunk_size=0,
         preemptive_behaviour=False,
     ).best()
     if match is None or "\0" in str(match):

@@ -26,7 +26,7 @@ def worksheets(path: Path) -> Iterator[list[list[str]]]:
             if sheet.visible == "visible":
                 columns = [column.to_pylist() for column in sheet.to_arrow().columns]
                 yield [[cell or "" for cell in row] for row in zip(*columns, strict=True)]
-    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error):
+    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, ValueError, EOFError, RuntimeError):
         raise UserError(
             f"{path}: this is not a readable Excel workbook. Save it again as .xlsx, with no password."
         ) from None
