@@ -54,7 +54,7 @@ FEATURES = {
         methods="Each recording was described by matrices of 100 x 49 prosodic features (pitch, voicing, "
         "formants, spectral slope, jitter, energy, zero crossings, duration and count), each row summing up "
         "10 consecutive vocalizations of the child, drawn at random.",
-        speed=150.0,
+        speed=200.0,
         columns=lambda settings, length: list(COLUMNS),
         sequence=True,
         whole_recording=True,

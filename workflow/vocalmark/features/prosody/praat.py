@@ -22,7 +22,7 @@ OCTAVE_JUMP_COST, VOICING_CHANGE_COST = 0.35, 0.14  # Praat's defaults, per 10 m
 PATH_CONTEXT = 25  # frames on each side, within which the best path through the candidates has settled
 FORMANT_RATE = 11_000  # Hz: Praat resamples to twice its highest formant
 FORMANT_WINDOW = 0.04  # s; the Gaussian window is twice as long
-FILTER_CONTEXT = RATE  # samples on each side: Praat's low-pass filter is a brick wall, and rings for long
+FILTER_CONTEXT = 24_000  # samples on each side, at least: Praat's low-pass filter rings for seconds
 MARGIN = 2  # samples on each side of a frame, outside its window
 
 
@@ -127,12 +127,11 @@ def _burg(recording: Recording, grid: Grid, frames: np.ndarray) -> np.ndarray:
 
 def _resampled(recording: Recording, time: float, count: int) -> np.ndarray:
     """`count` samples at the formant rate, from this time on, through an ideal low-pass filter."""
-    position = time * RATE - 0.5
-    first = math.floor(position) - FILTER_CONTEXT
-    length = math.ceil(count * RATE / FORMANT_RATE) + 2 * FILTER_CONTEXT
-    size = 2 ** math.ceil(math.log2(length))
+    position, length = time * RATE - 0.5, math.ceil(count * RATE / FORMANT_RATE)
+    size = 2 ** math.ceil(math.log2(length + 2 * FILTER_CONTEXT))
+    first = math.floor(position) - (size - length) // 2
     new_size = size * FORMANT_RATE // RATE
-    spectrum = np.fft.rfft(padded_samples(recording, first, first + length), size)[: new_size // 2 + 1]
+    spectrum = np.fft.rfft(padded_samples(recording, first, first + size))[: new_size // 2 + 1]
     spectrum *= np.exp(2j * np.pi * (position - first) / size * np.arange(len(spectrum)))
     return np.fft.irfft(spectrum, new_size)[:count] * (new_size / size)
 
