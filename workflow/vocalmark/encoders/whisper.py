@@ -8,7 +8,7 @@ from vocalmark.encoders.loading import load_frozen
 
 WINDOW = 400  # samples of one spectrum
 HOP = 160  # samples between spectra; two spectra make one frame of the encoder
-DYNAMIC_RANGE = 8.0  # powers of ten that are kept below an input's strongest bin
+DYNAMIC_RANGE = 8.0  # powers of ten of power
 
 
 class Whisper(nn.Module):
@@ -29,12 +29,15 @@ class Whisper(nn.Module):
         self.bank = nn.Buffer(torch.tensor(bank.T, dtype=torch.float32))
         self.window = nn.Buffer(torch.hann_window(WINDOW))
 
-    def log_mel(self, samples: torch.Tensor) -> torch.Tensor:
-        """Whisper's input [batch, band, spectrum] for samples [batch, time] of more than 200 samples."""
+    def log_mel(self, samples: torch.Tensor, top: float | None = None) -> torch.Tensor:
+        """Whisper's input [batch, band, spectrum] for samples [batch, time] of more than 200 samples.
+
+        Each row is floored at DYNAMIC_RANGE below `top`, which by default is its own strongest bin.
+        """
         spectra = torch.stft(samples, WINDOW, HOP, window=self.window, return_complex=True)[..., :-1]
         bands = (self.bank @ (spectra.real.square() + spectra.imag.square())).clamp(min=1e-10).log10()
-        floor = bands.amax(dim=(1, 2), keepdim=True) - DYNAMIC_RANGE
-        return (torch.maximum(bands, floor) + 4) / 4
+        strongest = bands.amax(dim=(1, 2), keepdim=True) if top is None else top
+        return (bands.clamp(min=strongest - DYNAMIC_RANGE) + 4) / 4
 
     def positions(self, frames: int) -> torch.Tensor:
         """What the encoder adds to each frame to tell its place."""

@@ -1,0 +1,111 @@
+"""Computing the segmenter's features: level, pitch salience, log-mel bands and early encoder states."""
+
+import math
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+
+import numpy as np
+import torch
+
+from vocalmark.audio import wav
+from vocalmark.audio.wav import RATE
+from vocalmark.encoders.whisper import Whisper
+from vocalmark.framing import ENCODED, FRAME_RATE, blocks, frame_count, label_frames
+from vocalmark.intervals import as_spans
+from vocalmark.recording import Recording
+
+STEP = RATE // FRAME_RATE  # samples of a frame
+BATCH = 8 * ENCODED  # frames that are computed together
+USUAL_LEVEL = 0.1  # RMS to which a recording's loud moments are brought
+LOUD = 97  # percentile of its tenths of a second that counts as loud
+HIGHEST_GAIN = 300.0
+STRONGEST_BAND = 1.0  # log10 of a mel band's power at that level
+PITCHES = np.geomspace(70, 800, 64)  # Hz
+PITCH_WINDOW, PITCH_FFT = 768, 1024  # samples
+PITCH_BINS = 257  # up to 4 kHz
+ENVELOPE_BINS = 33  # about 500 Hz
+
+
+def usual_gain(recording: Recording) -> float:
+    """The factor that makes features independent of how loud a recording was made."""
+    assert recording.audio is not None
+    size = RATE // 10
+    powers = [
+        np.square(np.pad(block, (0, -len(block) % size))).reshape(-1, size).mean(axis=1)
+        for block in wav.blocks(recording.audio)
+    ]
+    power = np.concatenate([[], *powers])
+    loud = math.sqrt(np.percentile(power[power > 0], LOUD)) if power.any() else USUAL_LEVEL
+    return min(USUAL_LEVEL / loud, HIGHEST_GAIN)
+
+
+class FrameReader:
+    def __init__(self, encoder: str, depth: int) -> None:
+        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self.whisper = Whisper(encoder, depth).to(self.device)
+        self.width = 1 + len(PITCHES) + len(self.whisper.bank) + depth * self.whisper.width
+        # 16-bit arithmetic more than doubles the speed where the hardware has it, and crawls elsewhere.
+        self.half = self.device.type == "cuda" or bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+        bins = np.arange(PITCH_BINS)
+        hertz = bins[:, None] * RATE / PITCH_FFT
+        near = np.abs(bins[:, None] - bins) <= ENVELOPE_BINS // 2
+        self.envelope = self._tensor(near / near.sum(axis=0))
+        self.combs = self._tensor(np.cos(2 * np.pi * hertz / PITCHES) * np.exp(-hertz / 1500) / 10)
+
+    def blocks(self, recording: Recording) -> Iterator[np.ndarray]:
+        """The whole recording's features, in the blocks that the model judges together."""
+        gain = usual_gain(recording)
+        for first, stop in blocks(frame_count(recording.duration)):
+            yield self.between(recording, first, stop, gain)
+
+    def between(self, recording: Recording, first: int, stop: int, gain: float) -> np.ndarray:
+        """The features [frame, width] from frame `first` up to `stop`."""
+        features = np.empty((stop - first, self.width), np.float16)
+        for start in range(first, stop, BATCH):
+            count = min(BATCH, stop - start)
+            samples = recording.samples(start / FRAME_RATE, (start + count) / FRAME_RATE) * gain
+            # The last window is filled with the sound before it: the encoder never heard dead silence.
+            missing = math.ceil(count / ENCODED) * ENCODED * STEP - len(samples)
+            samples = np.pad(samples, (0, missing), "symmetric" if len(samples) else "constant")
+            features[start - first :][:count] = self._encode(samples)[:count]
+        return features
+
+    def remixed(self, recording: Recording, seconds: float, seed: int = 0) -> np.ndarray:
+        """The features of new scenes from the annotated turns, with their labels as three last columns."""
+        from vocalmark.features.remix import SCENE, scenes
+
+        rows = [np.empty((0, self.width + 3), np.float16)]
+        made = scenes(recording, usual_gain(recording), seed)
+        for samples, segments in islice(made, math.ceil(seconds * RATE / SCENE)):
+            labels = label_frames(segments, as_spans([0, SCENE / RATE]), SCENE // STEP)
+            rows.append(np.hstack([self._encode(samples), labels]))
+        return np.concatenate(rows)
+
+    @torch.inference_mode()
+    def _encode(self, samples: np.ndarray) -> np.ndarray:
+        windows = self._tensor(samples).view(-1, ENCODED * STEP)
+        power = windows.view(-1, ENCODED, STEP).var(dim=2, keepdim=True)
+        level = 10 * (power / USUAL_LEVEL**2 + 1e-8).log10()
+        log_mel = self.whisper.log_mel(windows, STRONGEST_BAND)
+        with torch.autocast(self.device.type, enabled=self.half):
+            states = [state - self.whisper.positions(ENCODED) for state in self.whisper(log_mel)[1:]]
+        bands = (log_mel[..., ::2] + log_mel[..., 1::2]).transpose(1, 2) / 2
+        parts = [level, self._salience(windows), bands, *states]
+        return torch.cat([part.half() for part in parts], dim=2).flatten(0, 1).cpu().numpy()
+
+    def _salience(self, windows: torch.Tensor) -> torch.Tensor:
+        """How well the spectrum's ripple fits each pitch's harmonics. Two voices give two peaks."""
+        taper = torch.hann_window(PITCH_WINDOW, device=self.device)
+        spectra = torch.stft(windows, PITCH_FFT, STEP, PITCH_WINDOW, taper, return_complex=True)
+        spectra = spectra.transpose(1, 2)[:, :ENCODED, :PITCH_BINS]
+        compressed = (spectra.real.square() + spectra.imag.square() + 1e-6).sqrt().sqrt()
+        return (compressed / (compressed @ self.envelope) - 1) @ self.combs
+
+    def _tensor(self, values: np.ndarray) -> torch.Tensor:
+        return torch.as_tensor(values, dtype=torch.float32, device=self.device)
+
+
+@lru_cache(maxsize=1)
+def reader(encoder: str, depth: int) -> FrameReader:
+    return FrameReader(encoder, depth)

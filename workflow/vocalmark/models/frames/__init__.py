@@ -1,0 +1,36 @@
+"""vocalmark's own segmenter: who vocalizes in every 20 ms."""
+
+from vocalmark.models.spec import Input, ModelSpec, Settings
+
+
+def _inputs(settings: Settings) -> dict[str, Input]:
+    encoder = {name: settings[name] for name in ("encoder", "depth")}
+    return {
+        "frames": Input("frames", encoder),
+        "remixed": Input("frames_remixed", encoder | {"copies": settings["copies"]}),
+    }
+
+
+MODELS = {
+    "frames": ModelSpec(
+        implementation="vocalmark.models.frames.model:Frames",
+        inputs=_inputs,
+        methods="A two-layer bidirectional LSTM of width {width} was trained for {epochs} epochs to tell "
+        "silence, child, adult, overlap and the child's nonverbal sounds every 20 ms. Within each recording, "
+        "speech was then clustered into two voices without labels, and each voice was named as a whole.",
+        paper={
+            "encoder": "openai/whisper-tiny",
+            "depth": 2,  # blocks of the encoder
+            "copies": 4,  # length of the remixes, in lengths of the annotation
+            "width": 128,
+            "epochs": 100,  # each a sample of at most 40 minutes
+            "learning_rate": 0.004,
+        },
+        quick={"copies": 3, "width": 96, "epochs": 30},
+        rows="recording",
+        suits=("diarization",),
+        torch=True,
+        validates=False,
+        seconds_per_row=lambda settings: settings["epochs"] / 10,
+    )
+}

@@ -1,0 +1,95 @@
+"""Between segments and the segmenter's frames."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from vocalmark.errors import Problems
+from vocalmark.framing import ADULT, CHILD, FRAME_RATE, NONVERBAL, frame_count, label_frames
+from vocalmark.intervals import Spans, as_spans, intersect, merge, runs, subtract, total
+from vocalmark.recording import Recording
+from vocalmark.segments import Segment, spans_of
+
+LONGEST_PAUSE = 10  # frames of silence that stay inside a segment
+SHORTEST_SEGMENT = 8  # frames
+STRETCH = 2 * FRAME_RATE  # frames whose doubt is judged together
+LEAST_DOUBT = 0.2  # a stretch's mean chance of a wrong frame, below which it needs no check
+MOST_STRETCHES = 20
+LEAST_VOICE = 0.5  # s of each speaker, to adapt
+LEAST_ANNOTATED = 10.0  # s, to learn with no trained model
+WHAT_TO_LABEL = "Label every vocalization in about 30 s in which both the child and the adult speak."
+
+
+def frame_labels(recording: Recording) -> np.ndarray:
+    """[frame, (child, adult, nonverbal)] as 0 or 1 where a person labelled the recording, else -1."""
+    return label_frames(recording.segments, recording.annotated, frame_count(recording.duration))
+
+
+def to_segments(probabilities: np.ndarray, duration: float) -> list[Segment]:
+    """Each speaker's runs of frames, sorted by start. The two speakers may overlap."""
+    segments = []
+    for speaker, column in (("child", CHILD), ("adult", ADULT)):
+        for first, stop in _tidy(probabilities[:, column] > 0.5):
+            nonverbal = (probabilities[first:stop, NONVERBAL] > 0.5) & (speaker == "child")
+            for start, end, kind in _kinds(nonverbal):
+                times = (first + start) / FRAME_RATE, min((first + end) / FRAME_RATE, duration)
+                segments.append(Segment(*times, speaker, kind, "automatic"))
+    return sorted(segment for segment in segments if segment.end > segment.start)
+
+
+def with_human_labels(automatic: list[Segment], recording: Recording) -> list[Segment]:
+    """The recording's own segments where it is annotated, and the automatic ones elsewhere."""
+    own = [segment for segment in recording.segments if segment.source != "automatic"]
+    rest = [
+        segment._replace(start=start, end=end)
+        for segment in automatic
+        for start, end in subtract([segment.start, segment.end], recording.annotated).tolist()
+        if end - start >= min(SHORTEST_SEGMENT / FRAME_RATE, segment.end - segment.start)
+    ]
+    return sorted(own + rest)
+
+
+def require_labels(recording: Recording, alone: bool) -> None:
+    """Refuse labels that are too few to adapt a model on, or `alone` to learn from."""
+    problems = Problems()
+    for speaker in ("child", "adult"):
+        seconds = total(intersect(spans_of(recording.segments, speaker), recording.annotated))
+        if seconds < LEAST_VOICE:
+            problems.append(
+                f"{recording.name}: the annotation has {seconds:.1f} s of the {speaker}, "
+                f"and at least {LEAST_VOICE:g} s is needed. {WHAT_TO_LABEL}"
+            )
+    if alone and (seconds := total(recording.annotated)) < LEAST_ANNOTATED:
+        problems.append(
+            f"{recording.name}: the annotation covers {seconds:.1f} s, and with no trained segmenter "
+            f"at least {LEAST_ANNOTATED:g} s are needed. {WHAT_TO_LABEL}"
+        )
+    problems.raise_any()
+
+
+def uncertain(probabilities: np.ndarray) -> Spans:
+    """The stretches that a person should check, the least certain first."""
+    speakers = probabilities[:, [CHILD, ADULT]]
+    doubt = np.minimum(speakers, 1 - speakers).max(axis=1)
+    firsts = np.arange(0, len(doubt), STRETCH)
+    means = np.add.reduceat(doubt, firsts) / STRETCH
+    worst = np.argsort(-means, kind="stable")[:MOST_STRETCHES]
+    chosen = firsts[worst[means[worst] >= LEAST_DOUBT]]
+    return as_spans(np.column_stack([chosen, np.minimum(chosen + STRETCH, len(doubt))]) / FRAME_RATE)
+
+
+def _tidy(flags: np.ndarray) -> list[list[int]]:
+    joined = merge(runs(flags), LONGEST_PAUSE).astype(int)
+    return joined[joined[:, 1] - joined[:, 0] >= SHORTEST_SEGMENT].tolist()
+
+
+def _kinds(nonverbal: np.ndarray) -> list[tuple[int, int, str]]:
+    """A vocalization as one segment of its main kind, or as several where each kind lasts a second."""
+    steady = sorted(
+        (first, kind)
+        for kind, flags in (("nonverbal", nonverbal), ("speech", ~nonverbal))
+        for first, stop in runs(flags).tolist()
+        if stop - first >= FRAME_RATE
+    )
+    edges = [0, *(first for (_, before), (first, kind) in pairwise(steady) if kind != before), len(nonverbal)]
+    return [(a, b, "nonverbal" if nonverbal[a:b].mean() > 0.5 else "speech") for a, b in pairwise(edges)]

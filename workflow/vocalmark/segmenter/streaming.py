@@ -1,0 +1,64 @@
+"""The segmenter as users apply it. Torch is imported only once there is work for it."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+import numpy as np
+
+from vocalmark.errors import UserError
+from vocalmark.framing import FRAME_RATE
+from vocalmark.intervals import Spans, as_spans, contains, intersect, subtract
+from vocalmark.recording import Recording
+from vocalmark.segmenter.labels import (
+    WHAT_TO_LABEL,
+    require_labels,
+    to_segments,
+    uncertain,
+    with_human_labels,
+)
+from vocalmark.segments import Segment
+
+if TYPE_CHECKING:
+    from vocalmark.models.frames.model import Frames
+    from vocalmark.models.frames.voices import Anchors
+
+
+class Segmentation(NamedTuple):
+    segments: list[Segment]  # sorted by start
+    uncertain: Spans  # to check, the least certain first
+
+
+@dataclass(frozen=True, eq=False)
+class Segmenter:
+    model: "Frames | None"
+    encoder: str | None = None  # to learn with where there is no model; a model names its own
+    anchors: "Anchors | None" = field(default=None, kw_only=True)  # the voices that `adapt` was given
+    adapted_on: Path | None = field(default=None, kw_only=True)  # the audio that they came from
+
+    def adapt(self, recording: Recording) -> Self:
+        """A new segmenter that has also learned from the part of this recording that a person labelled."""
+        require_labels(recording, alone=self.model is None)
+        from vocalmark.segmenter.adaptation import adapt
+
+        model, anchors = adapt(self.model, self.encoder, recording)
+        return replace(self, model=model, anchors=anchors, adapted_on=recording.audio)
+
+    def probabilities(self, recording: Recording) -> np.ndarray:
+        """[frame, (child, adult, nonverbal)]. The audio and its features are held one block at a time."""
+        if self.model is None:
+            raise UserError(f"There is neither a trained segmenter nor an annotation. {WHAT_TO_LABEL}")
+        from vocalmark.features.frame_reader import reader
+
+        anchors = self.anchors and self.anchors._replace(here=recording.audio == self.adapted_on)
+        blocks = reader(self.model.settings["encoder"], self.model.settings["depth"]).blocks(recording)
+        parts = [self.model.predict_block(features, anchors) for features in blocks]
+        return np.concatenate([np.empty((0, 3), np.float32), *parts])
+
+    def segment(self, recording: Recording) -> Segmentation:
+        probabilities = self.probabilities(recording)
+        segments = with_human_labels(to_segments(probabilities, recording.duration), recording)
+        probabilities[contains(recording.annotated, (np.arange(len(probabilities)) + 0.5) / FRAME_RATE)] = 0
+        rest = subtract([0, recording.duration], recording.annotated)
+        doubtful = [piece for span in uncertain(probabilities) for piece in intersect(span, rest)]
+        return Segmentation(segments, as_spans(doubtful))
