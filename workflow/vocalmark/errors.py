@@ -37,3 +37,9 @@ def suggest(found: str, choices: Iterable[str]) -> str:
     if close := get_close_matches(found.lower(), names, n=1):
         return f"Did you mean '{close[0]}'?"
     return f"Use one of: {', '.join(names)}." if names else "None is defined."
+
+
+def describe(error: UserError) -> str:
+    if len(error.problems) == 1:
+        return f"Error: {error}"
+    return "\n- ".join([f"Error: there are {len(error.problems)} problems.", *error.problems])

@@ -83,6 +83,10 @@ class Model(ABC):
     def restore(self, arrays: Arrays, facts: dict[str, Any]) -> None:
         """The reverse of `state`, on a model that was never fitted."""
 
+    def embed(self, rows: Rows) -> np.ndarray | None:
+        """[row, dimension]: the vectors that the last layers decide on, if the model has any to show."""
+        return None
+
     def predict_refitted(self, train: Rows, labels: np.ndarray, test: Rows) -> np.ndarray:
         """What `fit` and `predict` would give for each column of `labels`: [row, column(, class)]."""
         raise NotImplementedError

@@ -29,6 +29,7 @@ class ModelSpec:
     suits: tuple[str, ...] = ("classification", "regression")  # or "diarization"
     torch: bool = False  # asks for a GPU, and gets a job per outer split
     validates: bool = True  # stops or selects on Training.validation; else it may train on those rows too
+    scores_validation: bool = True  # false if it also trains on them, so that they are no test of it
     refits: bool = False  # implements Model.predict_refitted
     pretrains: bool = False  # needs Training.pretrain
     adapts: bool = False  # needs Training.adapt

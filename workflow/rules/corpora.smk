@@ -1,0 +1,46 @@
+"""Needs the media and annotations. Makes 16 kHz audio, segments, vocalizations and the tables in results/corpora."""
+
+
+rule decode:
+    """Decode a batch of recordings to 16 kHz mono."""
+    input:
+        plan.inputs(layout.DECODED),
+    output:
+        layout.DECODED,
+    log:
+        layout.log_of(layout.DECODED),
+    resources:
+        **plan.resources(layout.DECODED),
+    shell:
+        JOB
+
+
+rule cut:
+    """Join a batch to its segments, and cut the child's vocalizations."""
+    input:
+        plan.inputs(layout.CUT),
+    output:
+        layout.CUT,
+    log:
+        layout.log_of(layout.CUT),
+    resources:
+        **plan.resources(layout.CUT),
+    shell:
+        JOB
+
+
+rule corpus_tables:
+    """Gather a corpus's batches, and measure its conversations."""
+    input:
+        plan.inputs(layout.RECORDINGS),
+    output:
+        layout.RECORDINGS,
+        layout.SEGMENTS,
+        layout.VOCALIZATIONS,
+        layout.MEASURES,
+    log:
+        layout.log_of(layout.RECORDINGS),
+    resources:
+        **plan.resources(layout.RECORDINGS),
+    shell:
+        JOB

@@ -1,0 +1,3 @@
+"""What a corpus, a study or a task may be called. The names become folders."""
+
+NAME = r"[A-Za-z0-9][A-Za-z0-9_-]*"

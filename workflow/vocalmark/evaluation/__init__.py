@@ -1,0 +1,1 @@
+"""Statistics on predictions, with children and not rows as the independent observations."""

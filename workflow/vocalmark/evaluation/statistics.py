@@ -1,0 +1,129 @@
+"""Rows of the statistics table: each metric with its interval and its permutation test."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from vocalmark.evaluation import permutation
+from vocalmark.evaluation.metrics import LOWER_IS_BETTER
+from vocalmark.evaluation.predictions import Predictions
+from vocalmark.evaluation.resampling import interval, mean_of_defined, p_value
+from vocalmark.evaluation.subsets import Grouping
+
+Row = dict[str, Any]
+UNITS = ("example", "recording", "participant")
+TESTED = ("r", "rmse", "nrmse", "ccc", "mae", "uar", "balanced_accuracy", "accuracy", "macro_f1", "mcc")
+# Shuffles that cross a subgroup's border change its spread and its class shares; these metrics ignore both.
+TESTED_IN_SUBSETS = ("r", "uar", "balanced_accuracy", "mcc")
+COMPARED = ("r", "nrmse", "rmse", "uar", "macro_f1", "sensitivity", "specificity")
+NO_REFIT = (
+    "No p: a valid test refits this cross-validated model for every shuffle, which would take too long."
+)
+NO_SHUFFLE = (
+    "No p: each child has examples of several classes, so labels cannot be shuffled between children."
+)
+
+
+@dataclass(frozen=True)
+class Method:
+    cross_validated: bool  # some tested labels reached another split's fit
+    permutations: int
+    seed: int
+
+
+def number(value: Any) -> float | None:
+    return float(value) if np.isfinite(value) else None
+
+
+def all_statistics(
+    predictions: Predictions, groups: Sequence[Grouping], method: Method, unit: str
+) -> Iterator[Row]:
+    """Every subset at every unit, and the gaps between subgroups at `unit`."""
+    subsets = {"all": predictions}
+    for grouping in groups:
+        for level, members in grouping.members.items():
+            subsets[grouping.name(level)] = predictions.take(members[predictions.recording])
+    for name, subset in subsets.items():
+        known: dict[int, list[Row]] = {}  # where pooling changes nothing, neither do the statistics
+        for each in UNITS if len(subset) else ():
+            pooled = subset.per(each)
+            if pooled is not subset or id(subset) not in known:
+                known[id(pooled)] = list(describe(pooled, method, whole=name == "all"))
+            yield from ({"subset": name, "unit": each} | row for row in known[id(pooled)])
+    for grouping in groups:
+        for levels in grouping.pairs():
+            first, second = (subsets[grouping.name(level)] for level in levels)
+            if len(first) and len(second):
+                place = {"subset": grouping.name(" vs ".join(levels)), "unit": unit}
+                yield from (place | row for row in gaps(first.per(unit), second.per(unit), method))
+
+
+def describe(predictions: Predictions, method: Method, whole: bool = True) -> Iterator[Row]:
+    null, note = _null(predictions, method)
+    tested = TESTED_IN_SUBSETS if method.cross_validated and not whole else TESTED
+    resampled = predictions.resampled(method.seed)
+    counts = {
+        "n_participants": len(np.unique(predictions.participant)),
+        "n_recordings": len(np.unique(predictions.recording)),
+    }
+    for name, (runs,) in predictions.per_run().items():
+        value, defined = float(mean_of_defined(runs)), runs[np.isfinite(runs)]
+        low, high = interval(resampled[name], len(predictions.children))
+        sign = -1 if name in LOWER_IS_BETTER else 1
+        yield counts | {
+            "statistic": name,
+            "value": number(value),
+            "low": low,
+            "high": high,
+            "p": p_value(sign * value, sign * null[name]) if null and name in tested else None,
+            "sd": float(defined.std(ddof=1)) if len(defined) > 1 else None,
+            "n_runs": len(defined),
+            "note": note if name in tested else None,
+        }
+
+
+def _null(predictions: Predictions, method: Method) -> tuple[dict[str, np.ndarray] | None, str | None]:
+    if not method.permutations:
+        return None, "No p: the study sets `permutations: 0`."
+    if not permutation.can_shuffle(predictions):
+        return None, NO_SHUFFLE
+    if not method.cross_validated:
+        return permutation.fixed_null(predictions, method.permutations, method.seed), None
+    return (permutation.refitted_null(predictions), None) if predictions.null else (None, NO_REFIT)
+
+
+def differences(first: Predictions, second: Predictions, seed: int) -> Iterator[Row]:
+    """First minus second, with both resampled by the same children."""
+    children = np.union1d(first.children, second.children)
+    values, resampled = (
+        (first.values(), second.values()),
+        [side.resampled(seed, children) for side in (first, second)],
+    )
+    for name in values[0]:
+        low, high = interval(
+            resampled[0][name] - resampled[1][name], min(len(first.children), len(second.children))
+        )
+        yield {
+            "statistic": name,
+            "value": number(values[0][name][0] - values[1][name][0]),
+            "low": low,
+            "high": high,
+            "n_participants": len(np.union1d(first.participant, second.participant)),
+        }
+
+
+def gaps(first: Predictions, second: Predictions, method: Method) -> Iterator[Row]:
+    """Between two subgroups. The test is two-sided, and shuffles which children belong to which."""
+    null = None
+    if method.permutations and not np.intersect1d(first.children, second.children).size:
+        both = first.join(second)
+        member = np.tile(np.isin(both.children, first.children), (method.permutations, 1))
+        member = np.random.default_rng(method.seed).permuted(member, axis=1).astype(float)
+        null = both.values(member), both.values(1 - member)
+    for row in differences(first, second, method.seed):
+        name = row["statistic"]
+        if name in COMPARED and row["value"] is not None:
+            p = null and p_value(abs(row["value"]), np.abs(null[0][name] - null[1][name]))
+            yield row | {"statistic": f"{name}_difference", "p": p}

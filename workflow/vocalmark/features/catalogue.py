@@ -1,0 +1,21 @@
+"""Every feature set by name. A new one is one module and one line here."""
+
+from vocalmark.features import encoded, frames, mfcc, prosody, smile, waveform
+from vocalmark.features.base import FeatureSet
+
+_MODULES = (
+    prosody,
+    smile,
+    mfcc,
+    waveform,
+    encoded,
+    frames,
+)
+FEATURES: dict[str, FeatureSet] = {
+    name: found for module in _MODULES for name, found in module.FEATURES.items()
+}
+MODULE_OF = {name: module.__name__ for module in _MODULES for name in module.FEATURES}
+
+# What stands in for a feature set where a model wants one vector for a whole conversation.
+OF_A_RECORDING = {"prosody": "prosody_matrices"}
+READY_MADE = "prosody_matrices"  # all that a row with `features` in place of `audio` has

@@ -1,0 +1,3 @@
+from vocalmark.features.base import FeatureSet
+
+FEATURES: dict[str, FeatureSet] = {}

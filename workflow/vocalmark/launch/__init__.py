@@ -1,0 +1,1 @@
+"""Running a plan: the only code that knows Snakemake and SLURM."""

@@ -1,0 +1,83 @@
+"""What every rule runs: `python -m vocalmark.launch.job OUTPUT --log FILE --threads N`.
+
+The job's spec was written down when the run began, so editing the sheet meanwhile cannot reach it.
+"""
+
+import argparse
+import errno
+import logging
+import os
+import sys
+import time
+from importlib import import_module
+from pathlib import Path
+
+from vocalmark import layout
+from vocalmark.errors import UserError
+from vocalmark.files import atomic, digest, read_json, remove
+
+THREAD_LIMITS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "POLARS_MAX_THREADS",
+    "NUMBA_NUM_THREADS",
+)
+log = logging.getLogger("vocalmark")
+
+
+def spec_file(output: str) -> Path:
+    return Path(layout.STATE, "jobs", f"{digest(output)}.json")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("output")
+    parser.add_argument("--log", type=Path, required=True)
+    parser.add_argument("--threads", default="1")
+    args = parser.parse_args()
+    os.environ.update(dict.fromkeys(THREAD_LIMITS, args.threads))  # libraries read these as they are imported
+    job = read_json(spec_file(args.output))
+    _start_log(args.log, args.output)
+    started = time.monotonic()
+    try:
+        run(job)
+    except UserError as error:
+        log.error("%s", error)
+        return 1
+    except Exception as error:
+        # Libraries report a full disk under exception types of their own, but all quote the system's words.
+        if os.strerror(errno.ENOSPC) in str(error) or os.strerror(errno.EDQUOT) in str(error):
+            log.error("The disk or your quota is full. Free some space, and run the same command again.")
+        else:
+            log.exception("This is a fault in vocalmark. Please report it with the log %s.", args.log)
+        return 1
+    log.debug("done in %.1f s", time.monotonic() - started)
+    return 0
+
+
+def run(job: dict) -> None:
+    stamp = job["stamp"] and Path(job["stamp"])
+    if stamp:
+        remove(stamp)
+    import_module(f"vocalmark.stages.{job['stage']}").run(job["spec"], *map(Path, job["outputs"]))
+    remove(Path(job["spec"]["scratch"]))
+    if stamp:
+        with atomic(stamp) as partial:
+            partial.write_text(job["key"])
+
+
+def _start_log(path: Path, output: str) -> None:
+    logging.raiseExceptions = False  # a log that cannot be written must not hide why
+    file, screen = logging.FileHandler(path, encoding="utf-8"), logging.StreamHandler()
+    file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    name = Path(output).parent if output.startswith(layout.CACHE) else output
+    screen.setFormatter(logging.Formatter(f"{name}: %(message)s".removeprefix(f"{layout.CACHE}/")))
+    screen.setLevel(logging.INFO)
+    log.setLevel(logging.DEBUG)
+    log.addHandler(file)
+    log.addHandler(screen)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,3 @@
+from vocalmark.models.spec import ModelSpec
+
+MODELS: dict[str, ModelSpec] = {}

@@ -1,0 +1,55 @@
+"""Cheap models on one vector per row: ridges, linear SVMs, and `auto`, which blends ridges."""
+
+from dataclasses import replace
+
+from vocalmark.models.spec import Input, ModelSpec, Settings
+
+_NAMES = {
+    "prosody": "the 49 prosodic features",
+    "egemaps": "the 88 eGeMAPS functionals",
+    "compare": "the 6,373 ComParE 2016 functionals",
+}
+
+
+def _blended_inputs(settings: Settings) -> dict[str, Input]:
+    return {name: Input(name) for name in settings["features"]}
+
+
+def _ridge(features: str) -> ModelSpec:
+    return ModelSpec(
+        "vocalmark.models.linear.ridge:Ridge",
+        inputs=lambda settings: {features: Input(features)},
+        methods=f"a ridge model on {_NAMES[features]}, standardised, with its penalty set by leaving out one "
+        "training child at a time",
+        rows="pooled",
+        validates=False,
+        refits=True,
+    )
+
+
+def _svm(features: str) -> ModelSpec:
+    return replace(
+        _ridge(features),
+        implementation="vocalmark.models.linear.svm:Svm",
+        methods=f"a linear support vector machine on {_NAMES[features]}, standardised, with its cost chosen "
+        "among {costs} by {folds}-fold cross-validation over the training children",
+        paper={"costs": [1e-5, 1e-4, 1e-3, 1e-2, 1e-1, 1.0], "folds": 3},
+        refits=False,
+    )
+
+
+MODELS = {
+    "auto": ModelSpec(
+        "vocalmark.models.linear.ridge:Blend",
+        inputs=_blended_inputs,
+        methods="a blend of ridge models on {features} features, whole and by family, each weighted by its "
+        "error when one training child at a time is left out",
+        paper={"features": ["prosody", "egemaps"]},
+        choices={"features": tuple(_NAMES)},
+        rows="pooled",
+        validates=False,
+        refits=True,
+    ),
+    **{f"linear_{features}": _ridge(features) for features in _NAMES},
+    **{f"svm_{features}": _svm(features) for features in ("egemaps", "compare")},
+}

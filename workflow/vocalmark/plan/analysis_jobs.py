@@ -1,0 +1,121 @@
+"""A preset's analyses: tables that describe the cohort or the fits, each a module in `stages.analyses`."""
+
+from typing import Any, NamedTuple
+
+from vocalmark import layout
+from vocalmark.config.presets import load_preset
+from vocalmark.models.spec import Input
+from vocalmark.plan.corpus_jobs import DEFAULT_CUT, Request
+from vocalmark.plan.jobs import Cost, outputs_of
+from vocalmark.plan.models import describe_input
+from vocalmark.plan.splitting import unit_numbers
+from vocalmark.plan.study_jobs import StudyJobs
+from vocalmark.splits import TEST
+
+
+class Needs(NamedTuple):
+    features: str | None = None  # of the study's own corpus, as whole recordings
+    fits: bool = False  # each task's design, and the outputs of each model's fit jobs
+    raters: bool = False  # by corpus and recording, every annotation of those that have several
+
+
+ANALYSES = {
+    "feature_correlations": Needs(features="prosody_matrices"),
+    "stability": Needs(),
+    "anova": Needs(),
+    "tsne": Needs(fits=True),
+    "f0_histogram": Needs(),
+    "rater_agreement": Needs(raters=True),
+    "adaptation": Needs(fits=True),
+}
+
+
+def _request(needs: Needs) -> Request | None:
+    return Request.of(describe_input(Input(needs.features)), DEFAULT_CUT) if needs.features else None
+
+
+def ask_features(study: StudyJobs) -> None:
+    for name in load_preset(study.config.preset).analyses:
+        if request := _request(ANALYSES[name]):
+            study.corpora[study.config.corpus].ask(request, ["child"])
+
+
+def add_analyses(study: StudyJobs) -> None:
+    names = load_preset(study.config.preset).analyses
+    cohort = study.jobs.share(_cohort(study)) if names else None
+    corpora = (study.config.corpus, *study.config.test_corpora)
+    cut = [job for corpus in corpora for job in study.corpora[corpus].cut]
+    for name in names:
+        request = _request(ANALYSES[name])
+        batches = study.corpora[study.config.corpus].extracted(request) if request else []
+        spec: dict[str, Any] = {"cohort": cohort, "features": outputs_of(batches)}
+        needs = [*cut, *batches]
+        if ANALYSES[name].fits:
+            tasks = {key: task for key, task in study.study.tasks.items() if task.type != "diarization"}
+            fits = {
+                key: {m.name: study.fits(task, m) for m in study.study.models[key].values()}
+                for key, task in tasks.items()
+            }
+            spec["designs"] = {key: study.design(task) for key, task in tasks.items()}
+            spec["fits"] = {
+                key: {model: outputs_of(jobs) for model, jobs in models.items()}
+                for key, models in fits.items()
+            }
+            needs += [job for models in fits.values() for jobs in models.values() for job in jobs]
+        if ANALYSES[name].raters:
+            entries = {corpus: study.corpora[corpus].corpus.entries for corpus in corpora}
+            spec["raters"] = {
+                c: {key: [e.labels, *e.raters] for key, e in own.items() if e.raters}
+                for c, own in entries.items()
+            }
+        wildcards = {"study": study.study.name, "analysis": name}
+        study.jobs.add(f"analyses.{name}", layout.ANALYSIS, wildcards, spec, needs, cost=Cost(20, 2000))
+
+
+def _cohort(study: StudyJobs) -> dict[str, Any]:
+    """Every tested or trained recording with its sheet values and each task's label: see `stages.analyses.cohort`."""
+    plan, config, rows = study.study, study.config, []
+    for position, corpus in enumerate((config.corpus, *config.test_corpora)):
+        labels = {name: task.members[position].labels for name, task in plan.tasks.items()}
+        entries = [
+            e
+            for name, e in study.corpora[corpus].corpus.entries.items()
+            if any(name in own for own in labels.values())
+        ]
+        units = unit_numbers(entries, config.splits.group) if position else plan.dealt.unit_of
+        for row in (entry.row for entry in entries):
+            own = {
+                name: labels[name][row.recording][0]
+                for name, task in plan.tasks.items()
+                if not task.of_examples and row.recording in labels[name]
+            }
+            own |= {
+                name: sum(own[part] for part in parts)
+                for name, parts in plan.sums.items()
+                if own.keys() >= set(parts)
+            }
+            held_out = bool(
+                position
+                or (not study.cross_validated and plan.dealt.runs[0].roles[units[row.recording]] == TEST)
+            )
+            ids = {
+                "corpus": corpus,
+                "recording": row.recording,
+                "participant": row.participant,
+                "unit": units[row.recording],
+            }
+            rows.append(ids | {"held_out": held_out, "values": row.values, "labels": own})
+    return {
+        "corpus": config.corpus,
+        "cut": {
+            corpus: outputs_of(study.corpora[corpus].cut) for corpus in (config.corpus, *config.test_corpora)
+        },
+        "rows": rows,
+        "classes": {
+            name: study.parts(name)[0].target["classes"]
+            for name in config.tasks
+            if not study.parts(name)[0].of_examples
+        },
+        "permutations": config.permutations,
+        "seed": config.seed,
+    }

@@ -1,0 +1,188 @@
+"""The jobs that need no label: decoding, cutting, features and the corpus tables."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from vocalmark import layout
+from vocalmark.config.schema import Examples
+from vocalmark.encoders.checkpoints import pin
+from vocalmark.features.catalogue import FEATURES, MODULE_OF
+from vocalmark.files import digest
+from vocalmark.plan.batches import make_batches
+from vocalmark.plan.code import code_digest
+from vocalmark.plan.inventory import Entry, Inventory
+from vocalmark.plan.jobs import Cost, Job, Jobs, outputs_of
+
+DECODE_SPEED = 150  # times real time, for compressed media
+WAV_MB_PER_SECOND = 0.032
+DEFAULT_CUT = {"cut": "utterances", "shortest": Examples().shortest, "longest": Examples().longest}
+
+
+@dataclass(frozen=True)
+class Request:
+    """One feature set on one cut. Studies that make the same request share its jobs."""
+
+    features: str
+    settings: Mapping[str, Any]
+    cut: Mapping[str, Any]
+
+    @classmethod
+    def of(cls, how: Mapping[str, Any], cut: Mapping[str, Any]) -> "Request":
+        return cls(how["features"], how["settings"], {"cut": "recordings"} if how["whole_recording"] else cut)
+
+    @property
+    def table(self) -> str:
+        """Its name in results/features."""
+        name, cut = self.features, self.cut
+        if "seconds" in cut:
+            name += f"_{cut['cut']}_{cut['seconds']:g}s"
+        if cut.get("shortest"):
+            name += f"_from_{cut['shortest']:g}s"
+        if cut.get("longest", DEFAULT_CUT["longest"]) != DEFAULT_CUT["longest"]:
+            name += f"_to_{cut['longest']:g}s"
+        return (
+            name
+            if self.settings == FEATURES[self.features].settings
+            else f"{name}_{digest(self.settings)[:6]}"
+        )
+
+
+def download_jobs(jobs: Jobs, *settings: Mapping[str, Any]) -> dict[str, Job]:
+    """By encoder, the job that fetches it. A folder's content is part of the key."""
+    names = sorted({each["encoder"] for each in settings if "encoder" in each})
+    specs = {name: {"encoder": name, "files": Path(name).is_absolute() and pin(name)} for name in names}
+    return {
+        name: jobs.add("download", layout.ENCODER, {}, spec, cost=Cost(30)) for name, spec in specs.items()
+    }
+
+
+class CorpusJobs:
+    def __init__(self, jobs: Jobs, corpus: Inventory) -> None:
+        self.jobs, self.corpus, self.wildcards = jobs, corpus, {"corpus": corpus.name}
+        names = make_batches({name: entry.duration for name, entry in corpus.entries.items()})
+        self.batches = [{name: corpus.entries[name] for name in batch} for batch in names]
+        self.speakers: dict[str, set[str]] = {}  # whose examples each feature table must hold
+        self.automatic: list[Job | None] = [None] * len(self.batches)
+        self._extracted: dict[str, list[Job]] = {}
+
+    def audio(self, entry: Entry) -> str | None:
+        key = digest([entry.fingerprint, entry.row.channel, code_digest("vocalmark.stages.decode")])
+        return entry.row.audio and layout.AUDIO.format(**self.wildcards, key=key)
+
+    @cached_property
+    def decoded(self) -> list[Job]:
+        jobs = []
+        for batch in self.batches:
+            rows = {
+                name: {"audio": self.audio(e), "channel": e.row.channel, "file": e.fingerprint}
+                for name, e in batch.items()
+            }
+            seconds, paths = (
+                _seconds(batch.values()),
+                {name: str(entry.source) for name, entry in batch.items()},
+            )
+            cost = Cost(1 + seconds / DECODE_SPEED, disk_mb=seconds * WAV_MB_PER_SECOND)
+            jobs.append(
+                self.jobs.add(
+                    "decode", layout.DECODED, self.wildcards, {"recordings": rows}, cost=cost, paths=paths
+                )
+            )
+        return jobs
+
+    @cached_property
+    def cut(self) -> list[Job]:
+        jobs = []
+        for batch, decoded, automatic in zip(self.batches, self.decoded, self.automatic, strict=True):
+            spec: dict[str, Any] = {"decoded": decoded.output, "automatic": automatic and automatic.output}
+            spec["labels"] = {name: entry.labels for name, entry in batch.items()}
+            cost = Cost(1 + _seconds(batch.values()) / 2000)
+            jobs.append(
+                self.jobs.add(
+                    "cut", layout.CUT, self.wildcards, spec, filter(None, (decoded, automatic)), cost=cost
+                )
+            )
+        return jobs
+
+    def ask(self, request: Request, speakers: Iterable[str]) -> None:
+        """Call this for every use of a feature set before asking for its jobs."""
+        self.speakers.setdefault(request.table, set()).update(
+            ["child"] if request.cut["cut"] == "recordings" else speakers
+        )
+
+    def extracted(self, request: Request) -> list[Job]:
+        if request.table not in self._extracted:
+            jobs = self._extracted[request.table] = [
+                self._extract(request, *pair) for pair in zip(self.batches, self.cut, strict=True)
+            ]
+            if FEATURES[request.features].columns:
+                cost = Cost(2 + len(jobs) / 5, 1000 + 6 * max(job.cost.disk_mb for job in jobs))
+                wildcards = self.wildcards | {"table": request.table}
+                self.jobs.add(
+                    "feature_table",
+                    layout.FEATURES,
+                    wildcards,
+                    {"batches": outputs_of(jobs)},
+                    jobs,
+                    cost=cost,
+                )
+        return self._extracted[request.table]
+
+    def _extract(self, request: Request, batch: dict[str, Entry], cut: Job) -> Job:
+        features, module = FEATURES[request.features], MODULE_OF[request.features]
+        encoders, speakers = download_jobs(self.jobs, request.settings), sorted(self.speakers[request.table])
+        spec = {
+            "features": request.features,
+            "module": module,
+            "settings": request.settings,
+            "cut": request.cut,
+        }
+        spec |= {
+            "speakers": speakers,
+            "batch": cut.output,
+            "encoders": {name: job.output for name, job in encoders.items()},
+        }
+        whole = features.whole_recording
+        seconds = (
+            _seconds(batch.values()) if whole else sum(voiced(entry, speakers)[1] for entry in batch.values())
+        )
+        disk = seconds / 3600 * features.megabytes_per_hour(request.settings)
+        memory = (2500 if features.gpu else 1000) + (3 * disk if whole else 0)
+        return self.jobs.add(
+            "extract",
+            layout.ENCODED if features.gpu else layout.EXTRACTED,
+            self.wildcards | {"table": request.table},
+            spec,
+            [cut, *encoders.values()],
+            code=[module],
+            cost=Cost((6 if features.gpu else 1) + seconds / features.speed, memory, disk),
+            paths={name: str(entry.source) for name, entry in batch.items() if entry.row.features},
+        )
+
+    def add_tables(self) -> Job:
+        entries = self.corpus.entries
+        rows = {
+            name: {"participant": e.row.participant} | dict(sorted(e.row.values.items()))
+            for name, e in entries.items()
+        }
+        spec = {"cut": outputs_of(self.cut), "decoded": outputs_of(self.decoded), "rows": rows}
+        outputs = [layout.RECORDINGS, layout.SEGMENTS, layout.VOCALIZATIONS, layout.MEASURES]
+        segments = sum(len(entry.labels["segments"]) for entry in entries.values())
+        cost = Cost(2 + len(entries) / 1000, 800 + segments / 500 + len(entries) / 30)
+        return self.jobs.add(
+            "corpus_tables", outputs, self.wildcards, spec, [*self.cut, *self.decoded], cost=cost
+        )
+
+
+def voiced(entry: Entry, speakers: Iterable[str]) -> tuple[float, float]:
+    """About how many utterances of these speakers there are, and their seconds. A guess where unlabelled."""
+    tallies = [tally for speaker in speakers for key, tally in entry.heard.items() if key.startswith(speaker)]
+    guess = entry.unlabelled / 4 if not math.isclose(entry.unlabelled, 0, abs_tol=1e-6) else 0.0
+    return sum(count for count, _ in tallies) + guess, sum(seconds for _, seconds in tallies) + guess
+
+
+def _seconds(entries: Iterable[Entry]) -> float:
+    return sum(entry.duration for entry in entries)

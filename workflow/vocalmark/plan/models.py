@@ -1,0 +1,128 @@
+"""A study's models: their settings, the tasks that each suits, and the features that each reads."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from vocalmark.config.schema import Study
+from vocalmark.errors import UserError, suggest
+from vocalmark.features.catalogue import FEATURES, OF_A_RECORDING, READY_MADE
+from vocalmark.models.catalogue import MODELS
+from vocalmark.models.spec import Input, ModelSpec
+from vocalmark.plan.tasks import TaskPlan
+
+
+@dataclass(frozen=True)
+class ModelPlan:
+    """One model on one task."""
+
+    name: str
+    spec: ModelSpec
+    settings: dict[str, Any]
+    grid: dict[str, list[Any]]
+    reading: dict[str, Any]  # see `vocalmark.sample.Sample.rows`
+
+
+def resolve_settings(name: str, study: Study, folder: Path) -> tuple[dict[str, Any], dict[str, list[Any]]]:
+    """The model's settings under the study's budget and changes, and its grid."""
+    spec = MODELS[name]
+    settings = {**spec.paper, **(spec.quick if study.budget == "quick" else {})}
+    settings |= {
+        key: _checked(spec, f"settings.{name}", key, value)
+        for key, value in study.settings.get(name, {}).items()
+    }
+    grid = {
+        key: [_checked(spec, f"grid.{name}", key, v) for v in values]
+        for key, values in sorted(study.grid.get(name, {}).items())
+    }
+    for key, values in grid.items():
+        if not values or any(
+            spec.inputs(settings | {key: value}) != spec.inputs(settings) for value in values
+        ):
+            raise UserError(
+                f"grid.{name}.{key}: this is empty, or changes the features. Set one value under `settings`."
+            )
+    if "encoder" in settings and (local := folder / Path(settings["encoder"]).expanduser()).is_dir():
+        settings["encoder"] = str(local.resolve())
+    return settings, grid
+
+
+def _checked(spec: ModelSpec, where: str, key: str, value: Any) -> Any:
+    if key not in spec.paper:
+        raise UserError(f"{where}: the model has no setting '{key}'. {suggest(key, spec.paper)}")
+    default = spec.paper[key]
+    listed = isinstance(default, list | tuple)
+    examples = list(default) if listed else [default]
+    kind = type(examples[0])
+    try:
+        values = [
+            TypeAdapter(kind).validate_python(v)
+            for v in (value if listed and isinstance(value, list) else [value])
+        ]
+    except ValidationError as error:
+        raise UserError(f"{where}.{key}: found {value!r}. Give a value like {default!r}.") from error
+    if not values:
+        raise UserError(f"{where}.{key}: the list is empty. Give a value like {default!r}.")
+    for each in values:
+        if key in spec.choices and each not in spec.choices[key]:
+            raise UserError(
+                f"{where}.{key}: found '{each}'. {suggest(str(each), map(str, spec.choices[key]))}"
+            )
+        if kind in (int, float) and key not in spec.choices:
+            share = bool(re.search("dropout|smoothing", key))
+            lowest_allowed = share or "decay" in key or min(examples) == 0
+            if not (0 <= each < (1 if share else float("inf"))) or (each == 0 and not lowest_allowed):
+                raise UserError(
+                    f"{where}.{key}: found {each}, which is out of range. Give a value like {default!r}."
+                )
+    return values if listed else values[0]
+
+
+def unsuited(name: str, task: TaskPlan, study: Study) -> str | None:
+    """Why the model cannot run on the task, if it cannot."""
+    spec = MODELS[name]
+    if task.type not in spec.suits:
+        return f"it does not do {task.type}"
+    if spec.rows == "recording" and task.of_examples and task.type != "diarization":
+        return "it needs a label per recording"
+    if spec.pretrains and not study.pretrain_corpus:
+        return "the study has no `pretrain_corpus`"
+    if spec.adapts and not task.of_examples:
+        return "adapting on a tested child's examples would give away that child's label"
+    wanted = [
+        OF_A_RECORDING.get(found.features, found.features) for found in spec.inputs(spec.paper).values()
+    ]
+    if task.ready_made and wanted and READY_MADE not in wanted:
+        return "it needs audio, and the rows have `features`"
+    return None
+
+
+def plan_model(name: str, task: TaskPlan, settings: dict[str, Any], grid: dict[str, list[Any]]) -> ModelPlan:
+    spec = MODELS[name]
+    if task.ready_made and "features" in settings:
+        settings = settings | {
+            "features": [key for key, whole in OF_A_RECORDING.items() if whole == READY_MADE]
+        }
+    pooled = spec.rows == "pooled" and not task.of_examples
+    per_recording = pooled or spec.rows == "recording" or task.ready_made
+    conversations = pooled and not task.own.corpus.only_clips
+    inputs = {
+        key: describe_input(found, pooled, conversations) for key, found in spec.inputs(settings).items()
+    }
+    return ModelPlan(name, spec, settings, grid, {"per_recording": per_recording, "inputs": inputs})
+
+
+def describe_input(found: Input, pooled: bool = False, conversations: bool = False) -> Mapping[str, Any]:
+    name = OF_A_RECORDING.get(found.features, found.features) if conversations else found.features
+    features = FEATURES[name]
+    return {
+        "features": name,
+        "settings": {**features.settings, **found.settings},
+        "whole_recording": features.whole_recording,
+        "sequence": features.sequence,
+        "pooled": pooled,
+    }

@@ -1,0 +1,164 @@
+"""A study with its preset filled in, checked against its corpora, and its children dealt."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from vocalmark.config.presets import load_preset, with_preset
+from vocalmark.config.schema import Splits, Study
+from vocalmark.errors import Problems, UserError, suggest
+from vocalmark.labels import DIARIZATION, OF_EXAMPLES
+from vocalmark.models.catalogue import MODELS
+from vocalmark.plan.inventory import Inventory
+from vocalmark.plan.models import ModelPlan, plan_model, resolve_settings, unsuited
+from vocalmark.plan.splitting import Dealt, deal_study
+from vocalmark.plan.targets import require_column
+from vocalmark.plan.tasks import TaskPlan, plan_task
+
+USUAL_SUBGROUPS = (["sex"], ["age_months"])
+
+
+@dataclass
+class StudyPlan:
+    name: str
+    config: Study
+    tasks: dict[str, TaskPlan]  # sums are not among them
+    sums: dict[str, list[str]]
+    models: dict[str, dict[str, ModelPlan]]  # by task, then by name
+    dealt: Dealt
+    subgroups: list[list[str]]
+    notes: list[str] = field(default_factory=list)  # what the preset names but cannot run here
+
+    @property
+    def corpus(self) -> Inventory:
+        return next(iter(self.tasks.values())).own.corpus
+
+
+def check_names(study: Study, corpora: list[str]) -> None:
+    """Everything that can be checked without reading a sheet."""
+    problems, full = Problems(), with_preset(study)
+    used = {"corpus": [study.corpus], "test_corpora": study.test_corpora}
+    used |= {key: [name] for key in ("pretrain_corpus", "noise_corpus") if (name := getattr(study, key))}
+    for key, names in used.items():
+        problems += [
+            f"{key}: there is no corpus '{name}'. {suggest(name, corpora)}"
+            for name in names
+            if name not in corpora
+        ]
+    named = [name for names in used.values() for name in names]
+    problems += [
+        f"the corpus '{name}' has two uses in this study. Keep one."
+        for name in named
+        if named.count(name) > 1
+    ]
+    problems += [
+        f"models: there is no model '{name}'. {suggest(name, MODELS)}"
+        for name in full.models
+        if name not in MODELS
+    ]
+    for key in ("settings", "grid"):
+        strange = (name for name in getattr(study, key) if name not in full.models)
+        problems += [
+            f"{key}: '{name}' is not among the study's models. {suggest(name, full.models)}"
+            for name in strange
+        ]
+    if not full.tasks or not full.models:
+        problems.append("it has no tasks or no models. Add `tasks: {NAME: {target: COLUMN}}`, or a `preset`.")
+    plain = [name for name, task in full.tasks.items() if task.target]
+    for name, task in full.tasks.items():
+        problems += [
+            f"tasks.{name}.sum: '{part}' is no task with a target. {suggest(part, plain)}"
+            for part in task.sum
+            if part not in plain
+        ]
+    if full.splits.method == "external" and not study.test_corpora:
+        problems.append(
+            "splits.method is `external`, which tests on `test_corpora` alone. Name at least one."
+        )
+    problems += _unused_split_keys(study.splits, full.splits.method)
+    problems.raise_any()
+
+
+def _unused_split_keys(splits: Splits, method: str) -> list[str]:
+    owners = {"ratios": "holdout", "count": "kfold", "repeats": "kfold", "by": "leave_one_out"}
+    owners |= dict.fromkeys(("m", "n", "k", "fitted_folds", "test_share"), "nested")
+    return [
+        f"splits.{key} belongs to the method `{owners[key]}`, and this study's is `{method}`. Remove it, or set `method`."
+        for key in sorted(splits.model_fields_set)
+        if owners.get(key, method) != method
+    ]
+
+
+def check_columns(study: Study, corpora: dict[str, Inventory]) -> None:
+    """What can still be checked while some of a sheet's rows are faulty."""
+    problems, full = Problems(), with_preset(study)
+    targets = {task.target for task in full.tasks.values() if task.target} - {*OF_EXAMPLES, DIARIZATION}
+    own = {*(study.covariates or ()), *(column for columns in study.subgroups for column in columns)}
+    for corpus in (study.corpus, *study.test_corpora):
+        for column in sorted(targets | own if corpus == study.corpus else targets):
+            with problems.collect():
+                require_column(corpora[corpus], column)
+    problems.raise_any()
+
+
+def plan_study(name: str, given: Study, corpora: dict[str, Inventory], folder: Path) -> StudyPlan:
+    study, own, problems = with_preset(given), corpora[given.corpus], Problems()
+    chosen = given.splits.model_fields_set - {"group", "balance", "validation_share", "test_examples"}
+    if not chosen and any(entry.row.split for entry in own.entries.values()):
+        study = study.model_copy(update={"splits": study.splits.model_copy(update={"method": "given"})})
+    tasks, settings = {}, {}
+    for task in (task for task, config in study.tasks.items() if config.target):
+        with problems.collect(f"task '{task}': "):
+            tasks[task] = plan_task(task, study, corpora)
+    for model in study.models:
+        with problems.collect():
+            settings[model] = resolve_settings(model, study, folder)
+    for column in (column for columns in study.subgroups for column in columns):
+        with problems.collect("subgroups: "):
+            require_column(own, column)
+    problems.raise_any()
+    sums = {task: config.sum for task, config in study.tasks.items() if config.sum}
+    for task, parts in sums.items():
+        problems += [
+            f"tasks.{task}.sum: '{part}' is not a score, so it cannot be added."
+            for part in parts
+            if tasks[part].type != "regression"
+        ]
+    models, notes = _assign_models(study, tasks, settings, "models" in given.model_fields_set, problems)
+    with problems.collect():
+        dealt = deal_study(study, list(tasks.values()))
+    problems.raise_any()
+    usual = [*load_preset(study.preset).subgroups, *USUAL_SUBGROUPS]
+    present = [columns for columns in usual if all(_varies(own, column) for column in columns)]
+    subgroups = [list(columns) for columns in dict.fromkeys(map(tuple, [*present, *study.subgroups]))]
+    return StudyPlan(name, study, tasks, sums, models, dealt, subgroups, notes)
+
+
+def _varies(corpus: Inventory, column: str) -> bool:
+    return len({entry.row.values.get(column) for entry in corpus.entries.values()} - {None}) > 1
+
+
+def _assign_models(
+    study: Study,
+    tasks: dict[str, TaskPlan],
+    settings: dict[str, tuple],
+    users_choice: bool,
+    problems: Problems,
+) -> tuple[dict[str, dict[str, ModelPlan]], list[str]]:
+    models: dict[str, dict[str, ModelPlan]] = {task: {} for task in tasks}
+    notes = []
+    for model in settings:
+        reasons = {name: unsuited(model, task, study) for name, task in tasks.items()}
+        for task in (task for task, reason in reasons.items() if reason is None):
+            models[task][model] = plan_model(model, tasks[task], *settings[model])
+        if all(reasons.values()):
+            reason = next(iter(reasons.values()))
+            notes.append(f"{model} was not run: {reason}.")
+            if users_choice:
+                problems.append(
+                    f"models: '{model}' suits none of the tasks: {reason}. Remove it, or change the study."
+                )
+    if not problems and (idle := [task for task in tasks if not models[task]]):
+        raise UserError(
+            f"task '{idle[0]}': none of the models ({', '.join(study.models)}) suits it. Add one, such as `auto`."
+        )
+    return models, notes

@@ -1,0 +1,76 @@
+"""The cohort and the work ahead, in words."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from vocalmark.plan.jobs import Job
+from vocalmark.plan.project import Project
+
+LARGE_MB = 100
+
+
+def cohort(project: Project) -> Iterator[str]:
+    for corpus in project.outline["corpora"]:
+        length = f", {duration(corpus['seconds'])} of audio" if corpus["seconds"] else ""
+        kinds = {"annotated": "annotated", "clips": "clips", "ready_made": "as ready matrices"}
+        held = (
+            ", ".join(f"{corpus[key]} {words}" for key, words in kinds.items() if corpus[key])
+            or "none annotated"
+        )
+        yield (
+            f"Corpus {corpus['name']}{' (synthetic)' if corpus['synthetic'] else ''}: {corpus['recordings']} recordings "
+            f"({held}) of {corpus['participants']} participants{length}."
+        )
+        yield from (f"  {count} excluded: {reason}" for reason, count in corpus["excluded"].items())
+        yield from (
+            f"  {count} annotation rows skipped: {reason}"
+            for reason, count in corpus["skipped_annotation_rows"].items()
+        )
+    for study in project.outline["studies"]:
+        yield f"Study {study['name']}: {study['splits']['method']} splits, {study['budget']} budget."
+        for task in study["tasks"]:
+            yield f"  Task {task['name']}: {_kind(task)}, with {', '.join(model['name'] for model in task['models'])}."
+            for part in task["corpora"] if not task["sum"] else ():
+                yield f"    {part['name']}: {part['recordings']} recordings of {part['participants']} participants"
+                yield from (f"      {count} left out: {reason}" for reason, count in part["left_out"].items())
+        yield from (f"  {note}" for note in study["notes"])
+
+
+def _kind(task: dict[str, Any]) -> str:
+    if len(classes := task["classes"]) == 2:
+        return f"classification of {task['target']} as {classes[1]} (positive) or {classes[0]}"
+    return f"{task['type']} of {task['target']}" + (f" as {', '.join(classes)}" if classes else "")
+
+
+def work(project: Project) -> Iterator[str]:
+    ahead = [job for job in project.jobs.by_output.values() if not job.is_done(project.root)]
+    if not ahead:
+        yield "Work ahead: none; the results are up to date."
+        return
+    yield (
+        f"Work ahead: {len(ahead)} of {len(project.jobs.by_output)} jobs, with {sum(job.cost.fits for job in ahead)} fits; "
+        f"very roughly {duration(sum(job.cost.seconds for job in ahead))} on one core, and {size(sum(job.cost.disk_mb for job in ahead))} of disk."
+    )
+    caches: dict[str, list[Job]] = defaultdict(list)
+    for job in ahead:
+        if job.stage == "extract":
+            caches[job.spec["features"]].append(job)
+    for features, jobs in caches.items():
+        megabytes = sum(job.cost.disk_mb for job in jobs)
+        if megabytes > LARGE_MB or jobs[0].spec["encoders"]:
+            yield f"  The cache of {features} features will take about {size(megabytes)}."
+
+
+def duration(seconds: float) -> str:
+    return (
+        f"{seconds / 3600:.1f} h"
+        if seconds >= 5400
+        else f"{seconds / 60:.0f} min"
+        if seconds >= 90
+        else f"{seconds:.0f} s"
+    )
+
+
+def size(megabytes: float) -> str:
+    return f"{megabytes / 1000:.1f} GB" if megabytes >= 1000 else f"{max(megabytes, 1):.0f} MB"

@@ -1,0 +1,145 @@
+"""What a task predicts: its classes or scale, and each recording's label."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from vocalmark.config.schema import Task
+from vocalmark.errors import UserError, suggest
+from vocalmark.labels import DIARIZATION, OF_EXAMPLES, OTHERS, as_text, class_number, spelling
+from vocalmark.plan.inventory import Inventory
+from vocalmark.segments import KINDS, SPEECH_KINDS
+from vocalmark.sheet import SCALES
+
+MOST_CLASSES = 20
+CASES = {
+    "asd",
+    "autism",
+    "autistic",
+    "atypical",
+    "case",
+    "yes",
+    "true",
+    "1",
+    "positive",
+    "child",
+    "voice",
+    "speech",
+}
+CONTROLS = {"td", "typical", "control", "no", "false", "0", "negative", "nt", "hc", "non-asd", "non_asd"}
+_ANNOTATED = {
+    "speaker": (("child", "adult"), {"adult": ["adult"], "child": ["child"]}),
+    "kind": (KINDS, {"nonverbal": ["nonverbal"], "speech": list(SPEECH_KINDS)}),
+    "voice": (("voice", "noise"), {"noise": ["noise"], "voice": ["voice"]}),
+}
+
+
+def describe_target(task: Task, corpora: Sequence[Inventory]) -> dict[str, Any]:
+    """`name`, `classes` and `scale`, and in `numbers` each spelled value's class. The first corpus is the own."""
+    name = task.target
+    assert name is not None
+    if name == DIARIZATION:
+        return {"name": name, "classes": [], "scale": None, "numbers": {}}
+    if name in OF_EXAMPLES:
+        values, groups = _ANNOTATED[name]
+        return _classes(task, _groups(task, values) or groups, values)
+    for corpus in corpora:
+        require_column(corpus, name)
+        if strays := corpus.sheet.strays.get(name):
+            raise UserError(*strays)
+    own, *others = (
+        [e.row.values[name] for e in corpus.entries.values() if e.row.values[name] is not None]
+        for corpus in corpora
+    )
+    found = sorted({spelling(value): as_text(value) for value in reversed(own)}.values())  # type: ignore[arg-type]
+    if len(found) < 2:
+        raise UserError(
+            f"the column '{name}' of {corpora[0].sheet.path} has {len(found)} distinct values, so there is nothing to predict. Fill it in."
+        )
+    if task.classes is None and len(found) > 2 and all(isinstance(value, float) for value in own):
+        return _score(task, corpora)
+    groups = _groups(task, found) or {value: [value] for value in found}
+    if len(groups) > MOST_CLASSES:
+        raise UserError(
+            f"the column '{name}' has {len(groups)} distinct texts, such as '{found[0]}', and a task has at most {MOST_CLASSES} classes. Group them with `classes`."
+        )
+    target = _classes(task, groups, found)
+    for corpus, tested in zip(corpora[1:], others, strict=True):
+        strange = [value for value in tested if class_number(value, target["numbers"]) is None]
+        if strange and task.classes is None:
+            raise UserError(
+                f"'{as_text(strange[0])}' in the column '{name}' of {corpus.sheet.path} is none of the training "  # type: ignore[arg-type]
+                f"classes ({', '.join(target['classes'])}). Say which class it belongs to with `classes`."
+            )
+    return target
+
+
+def require_column(corpus: Inventory, column: str) -> None:
+    if column not in corpus.sheet.columns:
+        raise UserError(
+            f"{corpus.sheet.path} has no column '{column}'. {suggest(column, corpus.sheet.columns)} "
+            f"If its header differs, add `columns: {{{column}: ITS HEADER}}` to the corpus."
+        )
+
+
+def _score(task: Task, corpora: Sequence[Inventory]) -> dict[str, Any]:
+    name = str(task.target)
+    scale = task.scale or SCALES.get(name)
+    if task.positive:
+        raise UserError(
+            f"`positive` is '{task.positive}', but '{name}' is a score. Remove it, or add `classes`."
+        )
+    wrong = [
+        f"{corpus.where(entry.row)}: {name} is '{as_text(value)}'. Give a number{f' from {scale[0]:g} to {scale[1]:g}' if scale else ''}."
+        for corpus in corpora
+        for entry in corpus.entries.values()
+        if (value := entry.row.values[name]) is not None
+        and (isinstance(value, str) or (task.scale and not task.scale[0] <= value <= task.scale[1]))
+    ]
+    if wrong:
+        raise UserError(*wrong)
+    return {"name": name, "classes": [], "scale": scale and list(scale), "numbers": {}}
+
+
+def _groups(task: Task, found: Sequence[str]) -> dict[str, list[str]] | None:
+    if task.classes is None or isinstance(task.classes, list):
+        return task.classes and {value: [value] for value in task.classes} or None
+    known = set(map(spelling, found))
+    named = {spelling(value) for values in task.classes.values() for value in values}
+    if not named & known and set(map(spelling, task.classes)) & known:  # written as {value: name}
+        groups: dict[str, list[str]] = {}
+        for value, (name, *_) in task.classes.items():
+            groups.setdefault(name, []).append(value)
+        return groups
+    return task.classes
+
+
+def _classes(task: Task, groups: dict[str, list[str]], found: Sequence[str]) -> dict[str, Any]:
+    names = sorted(groups, key=str.casefold)
+    if len(names) < 2:
+        raise UserError(
+            f"`classes` names only '{names[0]}'. Give at least two; `*` stands for all other values."
+        )
+    if task.positive is not None and (len(names) > 2 or spelling(task.positive) not in map(spelling, names)):
+        remedy = (
+            "Remove it: it applies to two classes only." if len(names) > 2 else suggest(task.positive, names)
+        )
+        raise UserError(f"`positive` is '{task.positive}', and the classes are {', '.join(names)}. {remedy}")
+    if len(names) == 2:
+        cases = {spelling(task.positive)} if task.positive is not None else CASES
+        names.sort(key=lambda name: (spelling(name) in cases, spelling(name) not in CONTROLS))
+    numbers = {spelling(value): number for number, name in enumerate(names) for value in groups[name]}
+    twice = [
+        value
+        for value, count in Counter(v for g in groups.values() for v in set(map(spelling, g))).items()
+        if count > 1
+    ]
+    if twice:
+        raise UserError(f"`classes` puts '{twice[0]}' in two classes. Keep it in one.")
+    unused = [value for value in found if class_number(value, numbers) is None]
+    absent = [value for value in numbers if value != OTHERS and value not in map(spelling, found)]
+    if absent and unused:  # most likely a slip of the pen, which would drop rows
+        raise UserError(
+            f"`classes` names '{absent[0]}', which is no value of '{task.target}'. {suggest(absent[0], unused)}"
+        )
+    return {"name": task.target, "classes": names, "scale": None, "numbers": numbers}

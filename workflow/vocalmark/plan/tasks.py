@@ -1,0 +1,207 @@
+"""A task: which recordings and examples it uses, with their labels, and what it leaves out."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from vocalmark.config.schema import Study
+from vocalmark.errors import UserError
+from vocalmark.labels import DIARIZATION, OF_EXAMPLES, as_text, class_number, example_class, spelling
+from vocalmark.plan.inventory import Entry, Inventory
+from vocalmark.plan.targets import describe_target
+
+MOST_ROWS_NAMED = 5
+
+
+@dataclass
+class Members:
+    """A corpus's share in a task. `use` is own, test, noise or pretrain."""
+
+    corpus: Inventory
+    use: str
+    target: dict[str, Any]
+    # Per recording: its score or class number, or for a target of examples the classes that it holds.
+    labels: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    left_out: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [self.corpus.entries[name] for name in self.labels]
+
+    @property
+    def participants(self) -> set[str]:
+        return {entry.row.participant for entry in self.entries}
+
+
+@dataclass
+class TaskPlan:
+    name: str
+    target: dict[str, Any]
+    selection: dict[str, Any]  # see `vocalmark.sample.Sample`
+    members: list[Members]  # the own corpus first
+    ready_made: bool  # its rows have matrices in place of audio
+
+    @property
+    def own(self) -> Members:
+        return self.members[0]
+
+    @property
+    def of_examples(self) -> bool:
+        return self.target["name"] in (*OF_EXAMPLES, DIARIZATION)
+
+    @property
+    def type(self) -> str:
+        return (
+            DIARIZATION
+            if self.target["name"] == DIARIZATION
+            else "classification"
+            if self.target["classes"]
+            else "regression"
+        )
+
+    @property
+    def unit(self) -> str:
+        """Of the headline result: the finest one that has a label of its own."""
+        return "example" if self.target["name"] in OF_EXAMPLES else "recording"
+
+
+def plan_task(name: str, study: Study, corpora: dict[str, Inventory]) -> TaskPlan:
+    task, own = study.tasks[name], corpora[study.corpus]
+    if name == DIARIZATION and task.target == "speaker":
+        task = task.model_copy(update={"target": DIARIZATION})
+    tested = [corpora[corpus] for corpus in study.test_corpora]
+    target = describe_target(task, [own, *tested])
+    members = [Members(own, "own", target), *(Members(corpus, "test", target) for corpus in tested)]
+    if study.noise_corpus and target["name"] == "voice":
+        members.append(Members(corpora[study.noise_corpus], "noise", target))
+    if study.pretrain_corpus and target["name"] != DIARIZATION:
+        members.append(
+            Members(
+                corpora[study.pretrain_corpus],
+                "pretrain",
+                _pretraining_target(target, corpora[study.pretrain_corpus]),
+            )
+        )
+    kinds = {entry.row.features is not None for member in members for entry in member.corpus.entries.values()}
+    if len(kinds) > 1:
+        raise UserError(
+            "its rows mix `audio` with ready `features`, whose values come from another extractor and do not compare. "
+            "Give them separate corpora and studies."
+        )
+    plan = TaskPlan(
+        name, target, _selection(study, target["name"], kinds == {True}), members, kinds == {True}
+    )
+    if plan.ready_made and plan.of_examples:
+        raise UserError(
+            f"the target '{target['name']}' needs audio, and the rows have `features`. Choose a column of the sheet."
+        )
+    elsewhere = [member.corpus for member in members if member.use in ("test", "noise")]
+    for member in members:
+        _fill(
+            plan,
+            member,
+            {"own": elsewhere, "pretrain": [own, *elsewhere]}.get(member.use, []),
+            study.splits.group,
+        )
+    return plan
+
+
+def _selection(study: Study, target: str, ready_made: bool) -> dict[str, Any]:
+    examples = study.examples
+    cut = "windows" if target == "voice" else examples.cut
+    keys = {
+        "utterances": ("shortest", "longest"),
+        "pieces": ("shortest", "seconds"),
+        "windows": ("seconds",),
+    }[cut]
+    whole = (
+        ready_made or target == DIARIZATION or (examples.predict == "recording" and target not in OF_EXAMPLES)
+    )
+    return {
+        "cut": {"cut": cut} | {key: getattr(examples, key) for key in keys},
+        "speakers": {"speaker": ["adult", "child"], "voice": ["adult", "child", "noise"]}.get(
+            target, ["child"]
+        ),
+        "overlaps": examples.overlaps,
+        "predict": "recording" if whole else "example",
+    }
+
+
+def _pretraining_target(target: dict[str, Any], corpus: Inventory) -> dict[str, Any]:
+    """The source corpus keeps its own classes in the same column, or is one class if it has none."""
+    if target["name"] in OF_EXAMPLES:
+        return target
+    values = {entry.row.values.get(target["name"]) for entry in corpus.entries.values()}
+    names = sorted({spelling(value) for value in values if value is not None}) if target["classes"] else []
+    return target | {
+        "classes": names or ["source"],
+        "numbers": {name: n for n, name in enumerate(names)} or {"*": 0},
+    }
+
+
+def _fill(plan: TaskPlan, members: Members, tested: list[Inventory], group: str | None) -> None:
+    corpus, target = members.corpus, members.target
+    barred = set().union(*(other.participants for other in tested))
+    families = {entry.row.values.get(group or "") for other in tested for entry in other.entries.values()}
+    families |= {
+        e.row.values.get(group or "") for e in corpus.entries.values() if e.row.participant in barred
+    }
+    spelled = {spelling(family) for family in families if family is not None}
+    unlabelled = []
+    for name, entry in corpus.entries.items():
+        family = entry.row.values.get(group or "")
+        label, reason = _label(plan, entry, target, members.use)
+        if entry.row.participant in barred or (family is not None and spelling(family) in spelled):
+            label, reason = (), "its child or family is also in a corpus that is tested"
+        elif label and not plan.of_examples and not plan.ready_made and not corpus.config.segmenter:
+            if not entry.labels["covered"]:
+                unlabelled.append(str(entry.row.line))
+            elif not _has_child(entry) and (plan.selection["predict"] == "example" or entry.row.speaker):
+                label, reason = (), "it has no utterance of the child"
+        elif entry.row.speaker not in (None, "child") and not plan.of_examples:
+            label, reason = (), "it has no utterance of the child"
+        if label:
+            members.labels[name] = label
+        else:
+            members.left_out[reason] += 1
+    if unlabelled:
+        more = f" and {len(unlabelled) - MOST_ROWS_NAMED} more" if len(unlabelled) > MOST_ROWS_NAMED else ""
+        raise UserError(
+            f"{corpus.sheet.path}, row {', '.join(unlabelled[:MOST_ROWS_NAMED])}{more}: nothing says when the child vocalizes. "
+            "Fill in `annotation` (or `speaker`, for a clip), give the corpus a `segmenter`, or put a reason in `exclude`."
+        )
+    if not members.labels:
+        reasons = "; ".join(f"{count} because {reason}" for reason, count in members.left_out.items())
+        raise UserError(
+            f"no recording of the corpus '{corpus.name}' is left ({reasons}). Add others, or change the study."
+        )
+
+
+def _has_child(entry: Entry) -> bool:
+    return any(heard.startswith("child/") for heard in entry.heard)
+
+
+def _label(plan: TaskPlan, entry: Entry, target: dict[str, Any], use: str) -> tuple[tuple[float, ...], str]:
+    name = target["name"]
+    if plan.of_examples:
+        if not entry.labels["annotated"]:
+            return (), "no person has annotated it"
+        if name == DIARIZATION:
+            return (0,), ""
+        heard = (key.split("/") for key in entry.heard)
+        classes = {
+            example_class(speaker, kind, target)
+            for speaker, kind in heard
+            if speaker in plan.selection["speakers"]
+        }
+        return tuple(
+            sorted(number for number in classes if number is not None)
+        ), "it has no example of any class"
+    value = entry.row.values.get(name)
+    if use == "pretrain" and "*" in target["numbers"]:
+        return (0,), ""
+    if value is None:
+        return (), f"it has no {name}"
+    label = class_number(value, target["numbers"]) if target["classes"] else value
+    assert not isinstance(label, str)
+    return () if label is None else (label,), f"its {name}, {as_text(value)}, is in no class"

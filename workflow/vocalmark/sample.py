@@ -1,0 +1,96 @@
+"""From recordings to the arrays that a model takes, and from its outputs back to predictions.
+
+Evaluating a model and applying its bundle both go through here, so they cannot drift apart.
+"""
+
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from vocalmark.examples import cut_examples
+from vocalmark.models.base import Rows, ragged
+from vocalmark.recording import Example, Recording
+
+# Gives the arrays of one model input for some examples, and their column names.
+Reader = Callable[[str, Sequence[Example]], tuple[list[np.ndarray], list[str]]]
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Recordings with their chosen examples.
+
+    A `selection` holds `cut` (see `cut_examples`), `speakers`, `overlaps` and `predict`.
+    """
+
+    recordings: list[Recording]
+    examples: list[Example]
+    owner: np.ndarray  # each example's recording
+    per_recording: bool  # predictions are of recordings, not of examples
+
+    @classmethod
+    def select(
+        cls,
+        recordings: list[Recording],
+        selection: Mapping[str, Any],
+        keep: Callable[[Example], bool] = lambda e: True,
+    ) -> "Sample":
+        chosen = [
+            (number, example)
+            for number, recording in enumerate(recordings)
+            for example in cut_examples(recording, selection["cut"])
+            if example.speaker in selection["speakers"]
+            and (selection["overlaps"] or not example.overlapped)
+            and keep(example)
+        ]
+        owner = np.array([number for number, _ in chosen], dtype=int)
+        return cls(recordings, [example for _, example in chosen], owner, selection["predict"] == "recording")
+
+    def items(self, recordings: bool) -> tuple[list[Example], np.ndarray]:
+        """The whole recordings or the examples, with each one's recording."""
+        if recordings:
+            return [Example(r, 0.0, r.duration) for r in self.recordings], np.arange(len(self.recordings))
+        return self.examples, self.owner
+
+    def rows(self, reading: Mapping[str, Any], read: Reader) -> Rows:
+        """A model's inputs. `reading` holds `per_recording`, and for each of `inputs` how it is shaped."""
+        items, owner = self.items(reading["per_recording"])
+        inputs, columns = {}, {}
+        for name, how in reading["inputs"].items():
+            arrays, columns[name] = read(name, items if how["whole_recording"] else self.examples)
+            if how["sequence"] and not how["pooled"]:
+                inputs[name] = ragged(arrays)
+                continue
+            vectors = [mean_row(array) for array in arrays] if how["sequence"] else arrays
+            inputs[name] = np.array(vectors).reshape(len(arrays), -1 if arrays else len(columns[name]))
+            if how["pooled"] and not how["whole_recording"]:
+                ends = np.cumsum(np.bincount(self.owner, minlength=len(self.recordings)))
+                inputs[name] = np.array([mean_row(own) for own in np.split(inputs[name], ends[:-1])])
+        return Rows(inputs, child=owner, columns=columns)
+
+    def sources(self, reading: Mapping[str, Any]) -> list[np.ndarray]:
+        """For each prediction, the model's rows whose outputs are averaged to give it."""
+        if not self.per_recording:
+            return list((self.owner if reading["per_recording"] else np.arange(len(self.owner)))[:, None])
+        if reading["per_recording"]:
+            return list(np.arange(len(self.recordings))[:, None])
+        ends = np.cumsum(np.bincount(self.owner, minlength=len(self.recordings)))
+        return np.split(np.arange(len(self.owner)), ends[:-1])
+
+
+def combine(sources: Sequence[np.ndarray], predict: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """Each prediction from its source rows. `predict` is asked for each row once."""
+    needed, position = np.unique(np.concatenate(sources), return_inverse=True)
+    outputs, sizes = (
+        np.asarray(predict(needed), dtype=float)[position],
+        np.array([len(rows) for rows in sources]),
+    )
+    return np.add.reduceat(outputs, np.cumsum(sizes) - sizes) / sizes.reshape(-1, *[1] * (outputs.ndim - 1))
+
+
+def mean_row(rows: np.ndarray) -> np.ndarray:
+    """The mean over all axes but the last, of the values that are known."""
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # a silent child gives NaN
+        return np.nanmean(rows, axis=tuple(range(rows.ndim - 1)), dtype=float)

@@ -1,0 +1,139 @@
+"""A task's labelled rows, and who plays which role in each run. No other code decides what a fit sees.
+
+It reads a design, which the planner makes for each task: see `vocalmark.plan.tasks`.
+"""
+
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from vocalmark.ingest import read_recordings
+from vocalmark.labels import OF_EXAMPLES, example_class
+from vocalmark.recording import Example
+from vocalmark.sample import Sample
+
+TRAIN, VALIDATION, TEST = "012"  # as the digits of a run's `roles`
+ADAPT_EXAMPLES = 30
+
+
+@dataclass(frozen=True)
+class Part:
+    """One corpus in one task. `use` is own, test, noise or pretrain."""
+
+    corpus: str
+    use: str
+    sample: Sample
+    participant: np.ndarray  # per recording, as are the next two
+    unit: np.ndarray  # the number of the child or family
+    label: np.ndarray
+    example_label: np.ndarray
+
+    def y(self, recordings: bool) -> np.ndarray:
+        return self.label if recordings else self.example_label
+
+    @cached_property
+    def table(self) -> pl.DataFrame:
+        """One row for each prediction that can be made."""
+        items, owner = self.sample.items(self.sample.per_recording)
+        audio = [item.recording.audio is not None for item in items]
+        return pl.DataFrame(
+            {
+                "corpus": [self.corpus] * len(items),
+                "recording": [item.recording.name for item in items],
+                "participant": self.participant[owner].tolist(),
+                "start": [item.start if timed else None for item, timed in zip(items, audio, strict=True)],
+                "end": [item.end if timed else None for item, timed in zip(items, audio, strict=True)],
+                "unit": self.unit[owner],
+                "y": self.y(self.sample.per_recording),
+            },
+            schema_overrides=dict.fromkeys(("corpus", "recording", "participant"), pl.String)
+            | dict.fromkeys(("start", "end", "y"), pl.Float64),
+        )
+
+
+class Tested(NamedTuple):
+    """Rows of a part's table."""
+
+    part: Part
+    test: np.ndarray
+    adapt: np.ndarray
+
+
+class Dataset:
+    def __init__(self, design: Mapping[str, Any]) -> None:
+        self.design = design
+        self.parts = [self._part(corpus) for corpus in design["corpora"]]
+        self.own = self.parts[0]
+        self.pretrain = next((part for part in self.parts if part.use == "pretrain"), None)
+
+    def _part(self, corpus: Mapping[str, Any]) -> Part:
+        rows, target = corpus["recordings"], corpus.get("target", self.design["target"])
+        found = {recording.name: recording for recording in read_recordings(corpus["cut"])}
+        from_annotation = target["name"] in OF_EXAMPLES
+
+        def usable(example: Example) -> bool:
+            # A segmenter's own guesses are no truth to learn or test who speaks.
+            return (
+                example.source == "annotation"
+                and example_class(example.speaker, example.kind, target) is not None
+            )
+
+        recordings = [found[name] for name, *_ in rows]
+        sample = Sample.select(
+            recordings, self.design["selection"], usable if from_annotation else lambda e: True
+        )
+        participant, unit, label = (np.array([row[column] for row in rows]) for column in (1, 2, 3))
+        label = label.astype(float)
+        by_example = (
+            [example_class(e.speaker, e.kind, target) for e in sample.examples]
+            if from_annotation
+            else label[sample.owner]
+        )
+        return Part(
+            corpus["name"], corpus["use"], sample, participant, unit, label, np.array(by_example, dtype=float)
+        )
+
+    def in_role(self, run: Mapping[str, Any], units: np.ndarray, role: str) -> np.ndarray:
+        """Which of the own corpus's rows, given by their units, have this role."""
+        return np.flatnonzero(np.array(list(run["roles"]))[units] == role)
+
+    def tested(self, run: Mapping[str, Any]) -> list[Tested]:
+        """What a run tests in each corpus. Every model of the task gets the same rows."""
+        others = [part for part in self.parts if part.use in ("test", "noise")]
+        adapted = [part for part in others if part.use == "test"] or [self.own]
+        tested = []
+        for part in [self.own, *others]:
+            table = part.table
+            rows = (
+                self.in_role(run, table["unit"].to_numpy(), TEST)
+                if part is self.own
+                else np.arange(len(table))
+            )
+            rng = np.random.default_rng([self.design["seed"], run["split"], zlib.crc32(part.corpus.encode())])
+            adapt = rows[:0]
+            if self.design["adapts"] and any(part is target for target in adapted):
+                adapt = _draw(
+                    table, rows, ADAPT_EXAMPLES // len(self.design["target"]["classes"]), rng, share=0.5
+                )
+                rows = np.setdiff1d(rows, adapt)
+            if part is not self.own and self.design["test_examples"] and self.design["target"]["classes"]:
+                rows = _draw(table, rows, self.design["test_examples"], rng)
+            if len(rows):
+                tested.append(Tested(part, rows, adapt))
+        return tested
+
+
+def _draw(
+    table: pl.DataFrame, rows: np.ndarray, count: int, rng: np.random.Generator, share: float = 1.0
+) -> np.ndarray:
+    """Up to `count` rows of each class, and at most `share` of it, from as many children as possible."""
+    shuffled = table.with_row_index()[rng.permutation(rows)]
+    turn = pl.int_range(pl.len())
+    spread = shuffled.sort(turn.over("y", "unit"), maintain_order=True)
+    kept = spread.filter((turn < pl.min_horizontal(count, (pl.len() * share).floor())).over("y"))
+    return np.sort(kept["index"].to_numpy().astype(int))

@@ -1,0 +1,138 @@
+"""Reading what the fits of one model predicted, and adding up the parts of a sum."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+
+from vocalmark.evaluation.predictions import Null, Predictions
+from vocalmark.models.base import Target
+
+KEYS = ["repeat", "split", "fold", "role", "corpus", "recording", "start", "end"]
+POOLED_BY_REPEAT = ("kfold", "leave_one_out")  # each repeat tests every child once
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """`table` has the columns of `KEYS`, participant, unit, y, output_<n> and null_row."""
+
+    target: Target
+    design: Mapping[str, Any]
+    table: pl.DataFrame
+    null: tuple[np.ndarray, np.ndarray] | None  # shuffled labels and refitted outputs, by `null_row`
+
+    @classmethod
+    def read(cls, design: Mapping[str, Any], jobs: Sequence[str]) -> Self:
+        tables, truths, outputs, offset = [], [], [], 0
+        for path in sorted(
+            (p for job in jobs for p in Path(job).glob("*/predictions.parquet")),
+            key=lambda p: int(p.parent.name),
+        ):
+            table = pl.read_parquet(path)
+            null_row = np.full(len(table), -1)
+            if (saved := path.with_name("null.npz")).exists():
+                with np.load(saved) as null:  # of the own corpus's test rows, which come first
+                    null_row[: len(null["row"])] = null["row"] + offset
+                    truths.append(null["truth"])
+                    outputs.append(null["output"])
+                offset += len(truths[-1])
+            tables.append(table.with_columns(null_row=null_row))
+        target = Target(tuple(design["target"]["classes"]))
+        return cls(
+            target,
+            design,
+            pl.concat(tables),
+            (np.concatenate(truths), np.concatenate(outputs)) if truths else None,
+        )
+
+    def __add__(self, other: Self) -> "Fitted":
+        both = self.table.join(other.table.unique(KEYS), KEYS, nulls_equal=True, maintain_order="left")
+        added = both.with_columns(
+            pl.col(name) + pl.col(f"{name}_right") for name in ("y", "output_0")
+        ).select(self.table.columns)
+        # The same children give the same shuffles, and only then do the refitted estimates add up.
+        if self.null and other.null and len(both) == len(self.table) == len(other.table):
+            return Fitted(
+                self.target, self.design, added, (self.null[0] + other.null[0], self.null[1] + other.null[1])
+            )
+        return Fitted(self.target, self.design, added, None)
+
+    @property
+    def own(self) -> str:
+        return self.design["corpora"][0]["name"]
+
+    def test_sets(self) -> dict[str, list[str]]:
+        """Each test set's name, and the corpora whose rows it holds."""
+        tested = set(self.table["corpus"].unique())
+        uses = {
+            corpus["name"]: corpus["use"] for corpus in self.design["corpora"] if corpus["name"] in tested
+        }
+        sets = {name: [name] for name, use in uses.items() if use != "noise"}
+        return sets | {
+            f"{name}+{noise}": [name, noise] for name in sets for noise, use in uses.items() if use == "noise"
+        }
+
+    def recordings(self, corpora: Sequence[str]) -> pl.DataFrame:
+        """The corpora's recordings, numbered as in `predictions`, with each one's child and participant number."""
+        rows = [
+            (c["name"], *row[:3])
+            for c in self.design["corpora"]
+            if c["name"] in corpora
+            for row in c["recordings"]
+        ]
+        table = pl.DataFrame(rows, schema=["corpus", "recording", "participant", "unit"], orient="row")
+        numbers = {
+            name: pl.struct("corpus", column).rank("dense").cast(pl.Int64) - 1
+            for name, column in (("child", "unit"), ("person", "participant"))
+        }
+        return table.with_columns(**numbers, number=pl.int_range(pl.len())).drop("participant", "unit")
+
+    def predictions(self, corpora: Sequence[str], role: str = "test") -> Predictions:
+        rows = self.table.filter(role=role).join(
+            self.recordings(corpora), ["corpus", "recording"], maintain_order="left"
+        )
+        by_repeat = corpora[0] == self.own and role == "test" and self.design["method"] in POOLED_BY_REPEAT
+        run = rows.select(
+            pl.struct(["repeat"] if by_repeat else ["repeat", "split", "fold"]).rank("dense") - 1
+        ).to_series()
+        output = rows.select("^output_.*$").to_numpy()
+        null = None
+        if self.null and len(rows) and (rows["null_row"] >= 0).all():
+            null = Null(*self.null, rows["null_row"].to_numpy(), per_run=self.design["method"] == "kfold")
+        columns = (run.cast(pl.Int64), rows["child"], rows["person"], rows["number"], rows["y"])
+        return Predictions(
+            self.target,
+            *(c.to_numpy() for c in columns),
+            output if self.target.classes else output[:, 0],
+            null,
+        )
+
+    def public(self, model: str) -> pl.DataFrame:
+        """The test rows, as predictions.parquet holds them."""
+        rows = self.table.filter(role="test")
+        place = [
+            pl.lit(model).alias("model"),
+            *KEYS[:3],
+            "corpus",
+            "recording",
+            "participant",
+            "start",
+            "end",
+        ]
+        if not self.target.classes:
+            return rows.select(*place, truth="y", predicted="output_0")
+        return rows.select(*place).hstack(
+            class_columns(self.target, rows.select("^output_.*$").to_numpy(), rows["y"].to_numpy())
+        )
+
+
+def class_columns(target: Target, output: np.ndarray, truth: np.ndarray | None = None) -> pl.DataFrame:
+    names = pl.Series(target.classes, dtype=pl.String)
+    columns = {} if truth is None else {"truth": names[truth.astype(int)]}
+    columns["predicted"] = names[output.argmax(axis=1)]
+    return pl.DataFrame(
+        columns | {f"p_{name}": pl.Series(output[:, number]) for number, name in enumerate(target.classes)}
+    )
