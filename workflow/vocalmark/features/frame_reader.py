@@ -19,6 +19,8 @@ STEP = RATE // FRAME_RATE  # samples of a frame
 BATCH = 8 * ENCODED  # frames that are computed together
 USUAL_LEVEL = 0.1  # RMS to which a recording's loud moments are brought
 LOUD = 97  # percentile of its tenths of a second that counts as loud
+# Where people seldom speak, that percentile is noise. A higher one then sets the level.
+LOUDEST, HEADROOM = 99.7, 4.0
 HIGHEST_GAIN = 300.0
 STRONGEST_BAND = 1.0  # log10 of a mel band's power at that level
 PITCHES = np.geomspace(70, 800, 64)  # Hz
@@ -36,8 +38,10 @@ def usual_gain(recording: Recording) -> float:
         for block in wav.blocks(recording.audio)
     ]
     power = np.concatenate([[], *powers])
-    loud = math.sqrt(np.percentile(power[power > 0], LOUD)) if power.any() else USUAL_LEVEL
-    return min(USUAL_LEVEL / loud, HIGHEST_GAIN)
+    if not power.any():
+        return 1.0
+    loud, loudest = np.sqrt(np.percentile(power[power > 0], [LOUD, LOUDEST]))
+    return float(min(USUAL_LEVEL / max(loud, loudest / HEADROOM), HIGHEST_GAIN))
 
 
 class FrameReader:

@@ -7,7 +7,7 @@ import numpy as np
 import soxr
 
 from vocalmark.audio.wav import RATE
-from vocalmark.intervals import merge, overlap
+from vocalmark.intervals import Spans, as_spans, merge, overlap
 from vocalmark.recording import Recording
 from vocalmark.segments import Segment, spans_of
 
@@ -16,8 +16,10 @@ LONGEST_TURN = 5.0  # s; longer stretches are cut
 FADE = RATE // 100  # samples at each end of a turn
 # Playing faster raises pitch and formants alike, as a smaller body does.
 SPEEDS = {"child": (0.94, 1.25), "adult": (0.88, 1.06)}
+MIXED_SPEEDS, PAUSE_SPEEDS = (0.95, 1.06), (0.8, 1.25)
+LONGEST_OVERLAP = 1.2  # s
 INTERRUPTIONS = 0.35  # share of turns that start before the last has ended
-WAILS = 0.3  # share of scenes with a made-up cry, since a short annotation often holds no real one
+WAILS = 0.4  # share of scenes with a made-up cry, since a short annotation often holds no real one
 EMPTY = 0.06  # share of scenes that are made of pauses alone
 TURN_GAIN = 5.0  # dB, either way
 SCENE_GAIN = 8.0  # dB, either way
@@ -26,47 +28,60 @@ SCENE_GAIN = 8.0  # dB, either way
 def scenes(recording: Recording, gain: float, seed: int) -> Iterator[tuple[np.ndarray, list[Segment]]]:
     """Endless scenes of SCENE samples, each with its segments. `gain` brings speech to the usual level."""
     rng = np.random.default_rng(seed)
-    turns = _turns(recording)
-    pauses = np.flatnonzero(overlap(turns, spans_of(recording.segments)) == 0)
-    order: list[int] = []
+    turns = as_spans(_turns(recording))
+    pauses = turns[overlap(turns, spans_of(recording.segments)) == 0]
+    all_turns, all_pauses = _shuffled(turns, rng), _shuffled(pauses, rng)
     while True:
-        samples, segments = np.zeros(SCENE, np.float32), []
-        speeds = {frozenset([who]): np.exp(rng.uniform(*np.log(limits))) for who, limits in SPEEDS.items()}
-        at, free = 0, 0  # where the last turn's sound ends, and its voice
-        last: frozenset[str] = frozenset()
-        empty = len(pauses) and rng.random() < EMPTY
-        while at < SCENE:
-            order = order or list(rng.permutation(len(turns)))
-            start, end = turns[rng.choice(pauses) if empty else order.pop()]
-            inside = [s for s in recording.segments if s.start < end and s.end > start]
-            voices = frozenset(s.speaker for s in inside)
-            speed = speeds.get(voices) or rng.uniform(0.8, 1.25) ** (0.25 if voices else 1)
-            sound = soxr.resample(recording.samples(start, end), RATE * speed, RATE, "LQ")
-            lead = round(max(inside[0].start - start, 0) / speed * RATE) if inside else 0
-            first = max(at - FADE, 0)
-            if voices and last and not voices & last and rng.random() < INTERRUPTIONS:
-                first = max(free - lead - round(rng.uniform(0, 1.2) * RATE), 0)
-            ramp = np.minimum(np.arange(len(sound)) / FADE, 1) ** 0.5
-            sound = sound * ramp * ramp[::-1] * gain * _decibels(rng.uniform(-TURN_GAIN, TURN_GAIN))
-            samples[first : first + len(sound)] += sound[: SCENE - first]
-            placed = [
-                s._replace(
-                    start=first / RATE + (max(s.start, start) - start) / speed,
-                    end=first / RATE + (min(s.end, end) - start) / speed,
-                )
-                for s in inside
-            ]
-            segments += placed
-            at = max(at + 1, first + len(sound))
-            free, last = round(max((s.end for s in placed), default=0) * RATE), voices
+        source = all_pauses if len(pauses) and rng.random() < EMPTY else all_turns
+        samples, segments = _conversation(recording, source, rng)
+        samples *= gain
         if not segments and rng.random() < 0.5:
             # A recording in which nobody speaks is brought to the level of speech as well.
             samples *= min(0.1 / (samples.std() + 1e-9), 100)
         elif rng.random() < WAILS:
-            wail, at = _wail(rng) * _decibels(rng.uniform(-32, -16)), int(rng.integers(SCENE * 3 // 4))
+            wail, at = _wail(rng) * _decibels(rng.uniform(-34, -14)), int(rng.integers(SCENE * 3 // 4))
             samples[at : at + len(wail)] += wail
             segments.append(Segment(at / RATE, (at + len(wail)) / RATE, "child", "nonverbal"))
         yield _degrade(samples, rng), segments
+
+
+def _shuffled(turns: Spans, rng: np.random.Generator) -> Iterator[list[float]]:
+    while True:
+        yield from rng.permutation(turns).tolist()
+
+
+def _conversation(
+    recording: Recording, turns: Iterator[list[float]], rng: np.random.Generator
+) -> tuple[np.ndarray, list[Segment]]:
+    """Turns laid end to end, some as interruptions. Each speaker keeps one speed."""
+    samples, segments = np.zeros(SCENE, np.float32), []
+    speeds = {frozenset([who]): np.exp(rng.uniform(*np.log(limits))) for who, limits in SPEEDS.items()}
+    filled, voice_end = 0, 0  # samples; where the last turn's sound ends, and its voice
+    last: frozenset[str] = frozenset()
+    while filled < SCENE:
+        start, end = next(turns)
+        inside = [s for s in recording.segments if s.start < end and s.end > start]
+        voices = frozenset(s.speaker for s in inside)
+        speed = speeds.get(voices) or rng.uniform(*(MIXED_SPEEDS if voices else PAUSE_SPEEDS))
+        first = max(filled - FADE, 0)
+        if voices and last and not voices & last and rng.random() < INTERRUPTIONS:
+            early = max(inside[0].start - start, 0) / speed + rng.uniform(0, LONGEST_OVERLAP)
+            first = max(voice_end - round(early * RATE), 0)
+        sound = soxr.resample(recording.samples(start, end), RATE * speed, RATE, "LQ")
+        ramp = np.minimum(np.arange(len(sound)) / FADE, 1) ** 0.5
+        sound = sound * ramp * ramp[::-1] * _decibels(rng.uniform(-TURN_GAIN, TURN_GAIN))
+        samples[first : first + len(sound)] += sound[: SCENE - first]
+        placed = [
+            s._replace(
+                start=first / RATE + (max(s.start, start) - start) / speed,
+                end=first / RATE + (min(s.end, end) - start) / speed,
+            )
+            for s in inside
+        ]
+        segments += placed
+        filled = max(filled + 1, first + len(sound))
+        voice_end, last = round(max((s.end for s in placed), default=0) * RATE), voices
+    return samples, segments
 
 
 def _turns(recording: Recording) -> list[tuple[float, float]]:
@@ -136,13 +151,20 @@ def _wail(rng: np.random.Generator) -> np.ndarray:
     """A long, high, arching and unsteady tone with harmonics, as in an infant's cry. Its RMS is 1."""
     phase = np.linspace(0, 1, round(rng.uniform(0.4, 2.0) * RATE))
 
-    def drift(points: int, spread: float) -> np.ndarray:
+    def drift(points: int | np.integer, spread: float) -> np.ndarray:
         return np.exp(np.interp(phase, np.linspace(0, 1, points), rng.normal(0, spread, points)))
 
-    arch = np.sin(np.pi * phase).clip(0) ** 0.4
-    pitch = rng.uniform(360, 580) * (0.8 + 0.2 * arch) * drift(6, 0.06) * drift(150, rng.uniform(0, 0.03))
-    numbers = np.arange(1, int(RATE / 2 / pitch.max()) + 1)
-    strengths = _decibels(rng.normal(0, 6, len(numbers))) * numbers ** -rng.uniform(0.5, 2)
-    tone = strengths @ np.sin(numbers[:, None] * np.cumsum(2 * np.pi * pitch / RATE))
-    sound = (tone / tone.std() + rng.normal(0, rng.uniform(0, 0.15), len(tone))) * arch * drift(12, 0.4)
+    arch = np.sin(np.pi * phase).clip(0) ** rng.uniform(0.15, 0.6)
+    pitch = rng.uniform(350, 600) * (0.8 + 0.2 * arch) * drift(rng.integers(3, 12), 0.08)
+    pitch *= drift(200, rng.uniform(0, 0.05))
+    angle, tone = np.cumsum(2 * np.pi * pitch / RATE).astype(np.float32), np.zeros(len(phase))
+    formants = np.array([1100, 2900, 4600]) * rng.uniform(0.75, 1.35, 3)  # Hz
+    heights, tilt = _decibels(rng.uniform(0, 22, 3)), rng.uniform(0.3, 1.8)
+    for number in range(1, int(RATE / 2 / pitch.max()) + 1):
+        resonance = 1 + heights @ (1 / (1 + ((number * pitch.mean() - formants) / 300) ** 2))
+        tone += resonance * number**-tilt * drift(5, 0.5) * np.sin(number * angle)
+    breath = np.convolve(
+        rng.normal(0, rng.uniform(0, 0.2), len(tone)), np.hanning(rng.integers(3, 9)), "same"
+    )
+    sound = (tone / tone.std() + breath) * arch * drift(rng.integers(4, 20), 0.5)
     return sound / sound.std()

@@ -31,6 +31,7 @@ MODELS = {
         suits=("diarization",),
         torch=True,
         validates=False,
+        scores_validation=False,
         seconds_per_row=lambda settings: settings["epochs"] / 10,
     )
 }

@@ -34,8 +34,7 @@ def decode(features: np.ndarray, states: np.ndarray, voices: Voices, anchors: An
     if verdict:
         # Doubt about which voice is which changes no decision, but is there for a person to see.
         childs = 0.5 + (childs - 0.5) * max(2 * verdict.certainty - 1, 0.1)
-    # Doubt about who speaks must not hide that someone does, so the likelier speaker is never below a half
-    # where a voice is likelier than none.
+    # A product would let doubt about who speaks hide that someone does.
     likelier = np.minimum(voiced, np.maximum(childs, 1 - childs))
     other = np.maximum(both, np.minimum(voiced, 1 - np.maximum(childs, 1 - childs)))
     child, adult = np.where(childs > 0.5, [likelier, other], [other, likelier])
