@@ -1,18 +1,26 @@
 """The project in plain data, for the report and for `vocalmark check`. It holds no id and no path."""
 
+import re
 from collections import Counter
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from vocalmark.config.presets import load_preset
+from vocalmark.config.presets import load_preset, with_preset
+from vocalmark.config.schema import Study
 from vocalmark.features.catalogue import FEATURES
+from vocalmark.masking import Mask
 from vocalmark.plan.inventory import Inventory
 from vocalmark.plan.models import ModelPlan
 from vocalmark.plan.studies import StudyPlan
 
+METHOD_KEYS = ("tasks", "models", "examples", "splits", "settings", "grid")
+LOCAL_FOLDER = "a local folder"
+
 
 def outline_corpus(corpus: Inventory) -> dict[str, Any]:
     entries = corpus.entries.values()
+    skipped = sum((Counter(entry.skipped) for entry in entries), Counter[str]())
     return {
         "name": corpus.name,
         "synthetic": corpus.synthetic,
@@ -23,12 +31,26 @@ def outline_corpus(corpus: Inventory) -> dict[str, Any]:
         "clips": sum(bool(entry.row.speaker) for entry in entries),
         "ready_made": sum(bool(entry.row.features) for entry in entries),
         "segmenter": bool(corpus.config.segmenter),
-        "excluded": corpus.excluded,
-        "skipped_annotation_rows": dict(
-            sorted(sum((Counter(entry.skipped) for entry in entries), Counter()).items())
+        "excluded": _reworded(corpus.excluded, _mask(corpus)) if corpus.excluded else {},
+        # A tier or a label is often a person's name.
+        "skipped_annotation_rows": _reworded(
+            skipped, lambda reason: re.sub(r"(?s)(?<= )'.*'", "[label]", reason)
         ),
         "columns": sorted(corpus.sheet.columns),
     }
+
+
+def _mask(corpus: Inventory) -> Mask:
+    rows = corpus.sheet.rows
+    files = (path.stem for row in rows for path in (row.audio, row.features, row.annotation) if path)
+    return Mask([*(name for row in rows for name in (row.recording, row.participant)), *files])
+
+
+def _reworded(counts: Mapping[str, int], reword: Callable[[str], str]) -> dict[str, int]:
+    found: Counter[str] = Counter()
+    for reason, count in counts.items():
+        found[reword(reason)] += count
+    return dict(sorted(found.items()))
 
 
 def outline_study(study: StudyPlan) -> dict[str, Any]:
@@ -46,6 +68,7 @@ def outline_study(study: StudyPlan) -> dict[str, Any]:
                 "classes": task.target["classes"],
                 "unit": task.unit,
                 "selection": task.selection,
+                "ready_made": task.ready_made,
                 "models": [
                     _model(model)
                     for key, model in study.models[task.name].items()
@@ -76,29 +99,50 @@ def outline_study(study: StudyPlan) -> dict[str, Any]:
         "subgroups": study.subgroups,
         "citation": preset.citation,
         "departures": preset.departures,
+        "changed": _changed(config),
+        "shrunk": _shrunk(study),
         "analyses": preset.analyses,
         "notes": study.notes,
         "tasks": tasks,
     }
 
 
+def _changed(config: Study) -> list[str]:
+    """The keys in which the study differs from its preset."""
+    published = with_preset(Study.model_validate(config.model_dump(include={"corpus", "preset", "budget"})))
+    return [key for key in METHOD_KEYS if config.preset and getattr(config, key) != getattr(published, key)]
+
+
+def _shrunk(study: StudyPlan) -> list[str]:
+    """The models, and the study's keys, that the quick budget changed."""
+    if study.config.budget != "quick":
+        return []
+    models = (model for own in study.models.values() for model in own.values())
+    keys = (
+        f"the {key}" for key in load_preset(study.config.preset).quick if key not in _changed(study.config)
+    )
+    return [*dict.fromkeys(model.name for model in models if model.spec.quick), *keys]
+
+
 def _model(model: ModelPlan) -> dict[str, Any]:
     sets = [(FEATURES[how["features"]], how["settings"]) for how in model.reading["inputs"].values()]
     searched = {key: f"one of {_words(values)}" for key, values in model.grid.items()}
+    settings = {key: _words(value) for key, value in model.settings.items()} | searched
     return {
         "name": model.name,
-        "methods": model.spec.methods.format(
-            **{key: _words(value) for key, value in model.settings.items()} | searched
-        ),
-        "features": [
-            features.methods.format(**{key: _words(value) for key, value in own.items()})
+        "methods": model.spec.methods.format(**settings),
+        "citations": list(model.spec.citations),
+        "settings": "; ".join(f"{key}: {value}" for key, value in settings.items()),
+        "inputs": [
+            {
+                "methods": features.methods.format(**{key: _words(value) for key, value in own.items()}),
+                "citations": list(features.citations),
+            }
             for features, own in sets
         ],
         "pooled": any(how["pooled"] for how in model.reading["inputs"].values()),
-        "grid": model.grid,
-        "citations": list(
-            dict.fromkeys([*model.spec.citations, *(c for features, _ in sets for c in features.citations)])
-        ),
+        "adapts": model.spec.adapts,
+        "grid": list(model.grid),
     }
 
 
@@ -106,5 +150,5 @@ def _words(value: Any) -> str:
     if isinstance(value, list | tuple):
         return ", ".join(map(_words, value))
     if isinstance(value, str) and Path(value).is_absolute():
-        return Path(value).name
+        return LOCAL_FOLDER
     return f"{value:g}" if isinstance(value, float) else str(value)

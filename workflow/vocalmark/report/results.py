@@ -1,0 +1,176 @@
+"""The outline's corpora, studies and tasks, each with its result tables. An absent table reads as empty."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import polars as pl
+
+from vocalmark import layout
+from vocalmark.report import wording
+
+Row = dict[str, Any]
+HEADLINES = {"regression": "r", "classification": "uar", "diarization": "identification_error"}
+PREFERRED_MODEL = "auto"
+RUN = ["repeat", "split", "fold"]
+
+
+def _read(path: str) -> pl.DataFrame:
+    return pl.read_parquet(path, glob=False).fill_nan(None) if Path(path).exists() else pl.DataFrame()
+
+
+def where(table: pl.DataFrame, **values: Any) -> pl.DataFrame:
+    return table if table.is_empty() else table.filter(**values)
+
+
+@dataclass(frozen=True)
+class Corpus:
+    outline: Mapping[str, Any]
+
+    @property
+    def name(self) -> str:
+        return self.outline["name"]
+
+    @cached_property
+    def recordings(self) -> pl.DataFrame:
+        return _read(layout.RECORDINGS.format(corpus=self.name))
+
+    @cached_property
+    def measures(self) -> pl.DataFrame:
+        return _read(layout.MEASURES.format(corpus=self.name))
+
+    def segments(self) -> pl.LazyFrame:
+        return pl.scan_parquet(layout.SEGMENTS.format(corpus=self.name), glob=False)
+
+    @cached_property
+    def automatic(self) -> int:
+        """How many recordings have a segment that no person made."""
+        found = self.segments().filter(source="automatic").select(pl.col("recording").n_unique())
+        return found.collect().item()
+
+
+@dataclass(frozen=True)
+class Study:
+    outline: Mapping[str, Any]
+    corpora: Mapping[str, Corpus]
+
+    @property
+    def name(self) -> str:
+        return self.outline["name"]
+
+    @cached_property
+    def tasks(self) -> list["Task"]:
+        return [Task(self, task) for task in self.outline["tasks"]]
+
+    @cached_property
+    def statistics(self) -> pl.DataFrame:
+        return _read(layout.STATISTICS.format(study=self.name))
+
+    @cached_property
+    def audit(self) -> pl.DataFrame:
+        return _read(layout.AUDIT.format(study=self.name))
+
+    def analysis(self, name: str) -> pl.DataFrame:
+        return _read(layout.ANALYSIS.format(study=self.name, analysis=name))
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return {task.name: task.label for task in self.tasks}
+
+
+@dataclass(frozen=True)
+class Task:
+    study: Study
+    outline: Mapping[str, Any]
+
+    @property
+    def name(self) -> str:
+        return self.outline["name"]
+
+    @property
+    def type(self) -> str:
+        return self.outline["type"]
+
+    @property
+    def unit(self) -> str:
+        return self.outline["unit"]
+
+    @property
+    def classes(self) -> list[str]:
+        return self.outline["classes"]
+
+    @property
+    def label(self) -> str:
+        """What is predicted, in words that no other task of the study shares."""
+        labels = [wording.column(task["target"]) for task in self.study.outline["tasks"]]
+        own = wording.column(self.outline["target"])
+        return own if labels.count(own) == 1 else f"{own} ({self.name})"
+
+    @property
+    def headline(self) -> str:
+        return HEADLINES[self.type]
+
+    @property
+    def models(self) -> list[str]:
+        """The first is the one that is headlined. No test score has a say in that."""
+        return sorted((model["name"] for model in self.outline["models"]), key=PREFERRED_MODEL.__ne__)
+
+    @cached_property
+    def statistics(self) -> pl.DataFrame:
+        return self.study.statistics.filter(task=self.name)
+
+    @cached_property
+    def test_sets(self) -> list[str]:
+        """The study's own corpus first. A name such as `home+street` is a corpus with noise clips added."""
+        order = [corpus["name"] for corpus in self.outline["corpora"]]
+        names = self.statistics.filter(subset="all")["corpus"].unique()
+        return sorted(names, key=lambda name: (order.index(name.partition("+")[0]), name))
+
+    def result(self, model: str, corpus: str, statistic: str = "", subset: str = "all") -> Row | None:
+        rows = self.statistics.filter(
+            model=model, corpus=corpus, subset=subset, unit=self.unit, statistic=statistic or self.headline
+        )
+        return rows.row(0, named=True) if len(rows) else None
+
+    @cached_property
+    def audit(self) -> pl.DataFrame:
+        return where(self.study.audit, task=self.name)
+
+    def scores(self, name: str) -> pl.DataFrame:
+        return _read(f"{layout.SCORES.format(study=self.study.name, task=self.name)}/{name}.parquet")
+
+    def predictions(self, model: str, unit: str) -> pl.LazyFrame:
+        """One row per run and unit. As in the statistics, a recording gets the mean over its examples."""
+        path = layout.PREDICTIONS.format(study=self.study.name, task=self.name)
+        rows = pl.scan_parquet(path, glob=False).filter(model=model)
+        if unit == "example":
+            return rows
+        shares = [f"p_{name}" for name in self.classes]
+        pooled = rows.group_by(*RUN, "corpus", "recording", "participant", maintain_order=True).agg(
+            pl.col("truth").first(), pl.col(shares or "predicted").mean()
+        )
+        if not self.classes:
+            return pooled
+        best = pl.concat_list(shares).list.arg_max()
+        return pooled.with_columns(predicted=best.replace_strict(dict(enumerate(self.classes))))
+
+    @cached_property
+    def estimates(self) -> pl.DataFrame:
+        """The headlined model's estimate for each tested recording, averaged over the runs that tested it."""
+        rows = self.predictions(self.models[0], "recording").group_by("corpus", "recording", "participant")
+        if not self.classes:
+            return rows.agg(pl.col("truth").first(), pl.col("predicted").mean()).collect()
+        return rows.agg(pl.col("truth").first(), pl.col("predicted").mode().min()).collect()
+
+
+@dataclass(frozen=True)
+class Results:
+    corpora: dict[str, Corpus]
+    studies: list[Study]
+
+    @classmethod
+    def of(cls, outline: Mapping[str, Any]) -> Self:
+        corpora = {corpus["name"]: Corpus(corpus) for corpus in outline["corpora"]}
+        return cls(corpora, [Study(study, corpora) for study in outline["studies"]])

@@ -1,0 +1,61 @@
+"""One study: its design in a sentence, each task's results, and its preset's analyses."""
+
+from collections.abc import Iterator
+
+from vocalmark.report import wording
+from vocalmark.report.blocks import Block, Section, Text
+from vocalmark.report.results import Study, Task
+from vocalmark.report.sections import analyses, audit, design, plots, tables
+
+
+def section(study: Study) -> Section:
+    facts = study.outline
+    preset = f"It follows the {facts['preset']} preset. " if facts["preset"] else ""
+    opening = f"{preset}{design.splits(study)} It ran at the {facts['budget']} budget."
+    return Section(
+        f"study-{study.name}",
+        f"Study {study.name}",
+        [
+            Text(opening),
+            *(Text(note, "note") for note in facts["notes"]),
+            *(Section(task.name, task.label, list(_blocks(task))) for task in study.tasks),
+            *analyses.sections(study),
+        ],
+        facts["synthetic"],
+    )
+
+
+def _blocks(task: Task) -> Iterator[Block]:
+    yield Text(_introduction(task))
+    if not task.test_sets:
+        yield Text("No example was tested, so this task has no result.", "notice")
+        return
+    yield tables.results(task)
+    yield from audit.blocks(task)
+    yield from tables.details(task)
+    yield from plots.blocks(task)
+
+
+def _introduction(task: Task) -> str:
+    facts = task.outline
+    text = {
+        "regression": f"The task {task.name} estimates the score {facts['target']}.",
+        "classification": f"The task {task.name} tells apart {wording.listed(task.classes)}.",
+        "diarization": f"The task {task.name} finds when the child and the adult vocalize.",
+    }[task.type]
+    if facts["sum"]:
+        text += f" Its estimate is the sum of those of {wording.listed(facts['sum'])}."
+    if len(task.classes) == 2:
+        text += f" Sensitivity refers to {task.classes[1]}."
+    uses = {
+        "own": "",
+        "test": ", for testing alone",
+        "noise": ", as noise in the tests",
+        "pretrain": ", for pre-training",
+    }
+    corpora = (
+        f"{wording.counted(each['recordings'], 'recording')} of {wording.children(each['participants'])} "
+        f"from {each['name']}{uses[each['use']]}"
+        for each in facts["corpora"]
+    )
+    return f"{text} It uses {'; '.join(corpora)}."

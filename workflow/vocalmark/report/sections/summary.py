@@ -1,0 +1,98 @@
+"""The opening: one line for each task, with the audit's verdict."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from vocalmark.report import wording
+from vocalmark.report.blocks import Block, Cell, Line, Section, Table, Text
+from vocalmark.report.results import Results, Row, Task
+from vocalmark.report.sections.audit import verdict
+
+SCHEMA = {
+    **dict.fromkeys(("study", "task", "model", "corpus", "unit", "statistic"), pl.String()),
+    **dict.fromkeys(("value", "low", "high", "p"), pl.Float64()),
+    "n_participants": pl.Int64(),
+    **dict.fromkeys(("audit", "verdict", "synthetic"), pl.String()),
+}
+
+
+def scope(results: Results) -> str:
+    recordings = sum(corpus.outline["recordings"] for corpus in results.corpora.values())
+    return (
+        f"{wording.counted(len(results.studies), 'study', 'studies')} on "
+        f"{wording.counted(recordings, 'recording')} in "
+        f"{wording.counted(len(results.corpora), 'corpus', 'corpora')}."
+    )
+
+
+def section(results: Results) -> Section:
+    tasks = [task for study in results.studies for task in study.tasks]
+    opening = (
+        _table(tasks)
+        if tasks
+        else Text("This project has no studies, so the report describes its recordings.")
+    )
+    return Section("summary", "Summary", [*_synthetic(results), opening, *_quick(results)])
+
+
+def _synthetic(results: Results) -> Iterator[Block]:
+    if names := [name for name, corpus in results.corpora.items() if corpus.outline["synthetic"]]:
+        yield Text(
+            f"The recordings in {wording.listed(names)} are synthetic. Results on them show "
+            "that the pipeline works, and say nothing about real children.",
+            "notice",
+        )
+
+
+def _quick(results: Results) -> Iterator[Block]:
+    if quick := [study for study in results.studies if study.outline["budget"] == "quick"]:
+        shrunk = [study.name for study in quick if study.outline["shrunk"]]
+        effect = (
+            f"In {wording.listed(shrunk)} it shrinks the published epochs, searches, ensembles or repeats, "
+            "so those results are no replication."
+            if shrunk
+            else "It changes none of the models that ran."
+        )
+        names = wording.listed(study.name for study in quick)
+        yield Text(f"The quick budget was used for {names}. {effect}", "notice")
+
+
+def _table(tasks: list[Task]) -> Table:
+    rows, data = [], []
+    for task in tasks:
+        synthetic, judged = task.study.outline["synthetic"], verdict(task)
+        first = task.result(task.models[0], task.test_sets[0]) if task.test_sets else None
+        what = Cell(task.label, [f"{task.study.name} / {task.name}" + ", synthetic data" * synthetic])
+        row: Line = [what, "No result", wording.MISSING, judged]
+        if first:
+            row[1:3] = _result(task, first), f"{first['n_participants']:,}"
+        rows.append(row)
+        place = {"study": task.study.name, "task": task.name, "synthetic": "yes" if synthetic else "no"}
+        data.append((first or {}) | place | {"audit": judged.kind, "verdict": judged.text})
+    return Table(
+        "verdicts",
+        "Results in children whom the model was not trained on, with 95% intervals.",
+        ["Task", "Result", "Children", "Audit"],
+        rows,
+        pl.DataFrame(data, schema=SCHEMA),
+        words=4,
+        note="The result and the audit are those of the model named first: auto where it ran, else the "
+        "first in the study's list. It is never chosen by its test score. "
+        + wording.glossary(dict.fromkeys(task.headline for task in tasks)),
+    )
+
+
+def _result(task: Task, first: Row) -> Cell:
+    lead, corpus = first["model"], first["corpus"]
+    about = [lead + (f" on {corpus}" if task.test_sets != [task.study.outline["corpus"]] else "")]
+    about += [f"chance is {1 / len(task.classes):.2f}"] if task.classes else []
+    models = [(model, task.result(model, corpus)) for model in task.models[1:]]
+    elsewhere = [(f"{lead} on {name}", task.result(lead, name)) for name in task.test_sets[1:]]
+    return Cell(
+        wording.result(task.headline, first["value"], first) if first["value"] is not None else "Undefined",
+        [
+            ", ".join(filter(None, [*about, wording.p_value(first["p"], True)])),
+            "; ".join(f"{name} {wording.number(row['value'])}" for name, row in models + elsewhere if row),
+        ],
+    )
