@@ -9,6 +9,7 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from vocalmark.encoders.clips import LONGEST, Pass, encode_clips
+from vocalmark.encoders.dense import use_onednn
 from vocalmark.encoders.packing import Packing
 from vocalmark.encoders.wav2vec2 import Wav2Vec2
 from vocalmark.encoders.whisper import HOP, Whisper
@@ -53,6 +54,7 @@ def early_means(clips: Iterable[np.ndarray], pinned: str, depth: int) -> Iterato
 @lru_cache(maxsize=2)
 def _load(family: str, pinned: str, depth: int | None) -> Whisper | Wav2Vec2:
     encoder = Whisper(pinned, depth) if family == "whisper" else Wav2Vec2.pretrained(pinned, family, depth)
+    use_onednn(encoder)
     return encoder.to(DEVICE).eval()
 
 

@@ -13,6 +13,7 @@ from torch import nn
 from torch.nn import functional
 
 from vocalmark.encoders.checkpoints import CONFIG, locate
+from vocalmark.encoders.dense import use_onednn
 from vocalmark.encoders.loading import load_frozen
 from vocalmark.encoders.packing import Packing
 from vocalmark.files import read_json
@@ -33,6 +34,7 @@ class Wav2Vec2(nn.Module):
         self.config, self.normalises = model.config, normalises
         self.convolutions = model.feature_extractor.conv_layers
         self.projection, self.encoder = model.feature_projection, model.encoder
+        use_onednn(self)
         self.width: int = self.config.hidden_size
         kernels, strides = self.config.conv_kernel, self.config.conv_stride
         self.shortest = 1 + sum((size - 1) * math.prod(strides[:n]) for n, size in enumerate(kernels))

@@ -1,3 +1,60 @@
-from vocalmark.models.spec import ModelSpec
+"""Heads that weigh the layers of a frozen encoder, and the majority baseline."""
 
-MODELS: dict[str, ModelSpec] = {}
+from vocalmark.features.encoded import FAMILIES
+from vocalmark.models.spec import Input, ModelSpec, Settings
+
+CITATION = (
+    "Xu, Hebbar, Lahiri, Feng, Butler, Shen, Tager-Flusberg and Narayanan (2023). Understanding spoken "
+    "language development of children with ASD using pre-trained speech embeddings."
+)
+
+
+def _seconds_per_row(settings: Settings) -> float:
+    return (0.001 + 0.005 / settings["frame_step"]) * settings["epochs"]
+
+
+def _layers(family: str) -> ModelSpec:
+    return ModelSpec(
+        "vocalmark.models.layers.model:Layers",
+        inputs=lambda settings: {"layers": Input(f"{family}_layers", {"encoder": settings["encoder"]})},
+        methods="a learned softmax mix of the standardised layers of the frozen {encoder}, followed by three "
+        "pointwise convolutions, the mean over time and a dense layer (class-weighted loss on one frame in "
+        "{frame_step}; dropout {dropout}; Adam at {learning_rate} with weight decay {weight_decay}; up to "
+        "{epochs} epochs of at most {steps} batches of {batch_size}; patience {patience})",
+        paper={
+            "encoder": FAMILIES[family].default,
+            "dropout": 0.2,
+            "learning_rate": 5e-5,
+            "weight_decay": 1e-4,
+            "batch_size": 64,
+            "epochs": 40,
+            "steps": 100_000,
+            "patience": 5,
+            "frame_step": 1,
+        },
+        quick={
+            "learning_rate": 1e-3,
+            "batch_size": 32,
+            "epochs": 6,
+            "steps": 100,
+            "patience": 2,
+            "frame_step": 6,
+        },
+        torch=True,
+        memory_mb=3500,
+        seconds_per_row=_seconds_per_row,
+        citations=(CITATION,),
+    )
+
+
+MODELS = {
+    **{f"layers_{family}": _layers(family) for family in FAMILIES},
+    "majority": ModelSpec(
+        "vocalmark.models.layers.majority:Majority",
+        inputs=lambda settings: {},
+        methods="a baseline that always gives the commonest class, or the mean score, of its training rows",
+        validates=False,
+        memory_mb=600,
+        seconds_per_row=lambda settings: 1e-5,
+    ),
+}
