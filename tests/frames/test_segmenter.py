@@ -12,7 +12,7 @@ from vocalmark.encoders.checkpoints import pin
 from vocalmark.errors import UserError
 from vocalmark.evaluation.diarization import STATISTICS, components
 from vocalmark.features.frames import FEATURES
-from vocalmark.features.remix import scenes
+from vocalmark.features.remix import raised_adult, scenes
 from vocalmark.intervals import as_spans, contains
 from vocalmark.models.base import Rows, Target, Training, ragged
 from vocalmark.models.frames import MODELS
@@ -150,10 +150,28 @@ def test_adapting_follows_the_labels_and_leaves_the_model_as_it_was(model, tmp_p
 
 
 def test_remixed_labels_follow_the_sound_and_come_from_annotated_time_alone(tmp_path, monkeypatch):
-    monkeypatch.setattr("vocalmark.features.remix._degrade", lambda samples, rng: samples)
+    monkeypatch.setattr("vocalmark.features.remix.degrade", lambda samples, rng: samples)
     made = scenes(labelled_until(conversation(tmp_path, 9, 40, noise=0), 12), gain=1.0, seed=0)
     for _ in range(12):
         samples, segments = next(made)
         sounding = np.abs(samples).reshape(-1, 320).max(axis=1) > 0.002
         labelled = contains(spans_of(segments), (np.arange(len(sounding)) + 0.5) / 50)
         assert (sounding == labelled).mean() > 0.97
+
+
+def test_a_raised_adult_has_a_higher_pitch_and_the_same_formant(tmp_path):
+    pulses = np.diff(np.floor(np.arange(2 * RATE) * 125 / RATE), prepend=0)
+    pole = 0.95 * np.exp(2j * np.pi * 1500 / RATE)
+    vowel = 0.1 * lfilter([1], np.poly([pole, pole.conj()]), pulses)
+    [(sound, [segment])] = raised_adult(
+        saved(tmp_path / "a.wav", vowel, [Segment(0, 2, "adult")], [0, 2]), 1.0
+    )
+    factor = 2 / segment.end
+    assert factor > 1.2
+    assert len(sound) == pytest.approx(segment.end * RATE, abs=2)
+    lags = np.arange(80, 140)
+    assert RATE / lags[np.argmax([sound[lag:] @ sound[:-lag] for lag in lags])] == pytest.approx(
+        125 * factor, rel=0.02
+    )
+    strongest = np.fft.rfftfreq(len(sound), 1 / RATE)[np.abs(np.fft.rfft(sound)).argmax()]
+    assert strongest == pytest.approx(1500, abs=150)

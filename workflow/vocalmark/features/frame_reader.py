@@ -17,6 +17,7 @@ from vocalmark.recording import Recording
 
 STEP = RATE // FRAME_RATE  # samples of a frame
 BATCH = 8 * ENCODED  # frames that are computed together
+RAISED = 60 * FRAME_RATE
 USUAL_LEVEL = 0.1  # RMS to which a recording's loud moments are brought
 LOUD = 97  # percentile of its tenths of a second that counts as loud
 # Where people seldom speak, that percentile is noise. A higher one then sets the level.
@@ -69,10 +70,9 @@ class FrameReader:
         for start in range(first, stop, BATCH):
             count = min(BATCH, stop - start)
             samples = recording.samples(start / FRAME_RATE, (start + count) / FRAME_RATE) * gain
-            # The last window is filled with the sound before it: the encoder never heard dead silence.
-            missing = math.ceil(count / ENCODED) * ENCODED * STEP - len(samples)
-            samples = np.pad(samples, (0, missing), "symmetric" if len(samples) else "constant")
-            features[start - first :][:count] = self._encode(samples)[:count]
+            features[start - first :][:count] = self._encode(
+                np.pad(samples, (0, count * STEP - len(samples)))
+            )
         return features
 
     def remixed(self, recording: Recording, seconds: float, seed: int = 0) -> np.ndarray:
@@ -86,9 +86,27 @@ class FrameReader:
             rows.append(np.hstack([self._encode(samples), labels]))
         return np.concatenate(rows)
 
+    def raised(self, recording: Recording) -> np.ndarray:
+        """The same for up to RAISED frames of the adult's turns at a higher pitch."""
+        from vocalmark.features.remix import raised_adult
+
+        sounds, labels = [np.empty(0)], [np.empty((0, 3), np.int8)]
+        for samples, segments in raised_adult(recording, usual_gain(recording)):
+            count = len(samples) // STEP
+            sounds.append(samples[: count * STEP])
+            labels.append(label_frames(segments, as_spans([0, count / FRAME_RATE]), count))
+            if sum(map(len, labels)) >= RAISED:
+                break
+        return np.hstack([self._encode(np.concatenate(sounds)), np.concatenate(labels)])
+
     @torch.inference_mode()
     def _encode(self, samples: np.ndarray) -> np.ndarray:
-        windows = self._tensor(samples).view(-1, ENCODED * STEP)
+        """The features of a whole number of frames."""
+        if not (count := len(samples) // STEP):
+            return np.empty((0, self.width), np.float16)
+        # The last window is filled with the sound before it: a sudden dead silence would disturb the encoder.
+        filled = np.pad(samples, (0, -len(samples) % (ENCODED * STEP)), "symmetric")
+        windows = self._tensor(filled).view(-1, ENCODED * STEP)
         power = windows.view(-1, ENCODED, STEP).var(dim=2, keepdim=True)
         level = 10 * (power / USUAL_LEVEL**2 + 1e-8).log10()
         log_mel = self.whisper.log_mel(windows, STRONGEST_BAND)
@@ -96,7 +114,7 @@ class FrameReader:
             states = [state - self.whisper.positions(ENCODED) for state in self.whisper(log_mel)[1:]]
         bands = (log_mel[..., ::2] + log_mel[..., 1::2]).transpose(1, 2) / 2
         parts = [level, self._salience(windows), bands, *states]
-        return torch.cat([part.half() for part in parts], dim=2).flatten(0, 1).cpu().numpy()
+        return torch.cat([part.half() for part in parts], dim=2).flatten(0, 1)[:count].cpu().numpy()
 
     def _salience(self, windows: torch.Tensor) -> torch.Tensor:
         """How well the spectrum's ripple fits each pitch's harmonics. Two voices give two peaks."""

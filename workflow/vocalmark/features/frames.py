@@ -29,6 +29,13 @@ def _remixes(examples: Sequence[Example], encoder: str, depth: int, copies: int)
         yield reader(encoder, depth).remixed(example.recording, seconds)
 
 
+def _raised(examples: Sequence[Example], encoder: str, depth: int) -> Iterator[np.ndarray]:
+    from vocalmark.features.frame_reader import reader
+
+    for example in examples:
+        yield reader(encoder, depth).raised(example.recording)
+
+
 FEATURES = {
     "frames": FeatureSet(
         extract=_frames,
@@ -41,7 +48,7 @@ FEATURES = {
         gpu=True,
         megabytes_per_hour=lambda settings: MEGABYTES_PER_HOUR,
     ),
-    # Its last three columns are the labels of the remixed frames, so it depends on the annotation.
+    # The next two are for training alone. They depend on the annotation, and end in three columns of labels.
     "frames_remixed": FeatureSet(
         extract=_remixes,
         methods="The annotated turns of each training recording were remixed to {copies} times their length "
@@ -53,5 +60,15 @@ FEATURES = {
         whole_recording=True,
         gpu=True,
         megabytes_per_hour=lambda settings: MEGABYTES_PER_HOUR * settings["copies"],
+    ),
+    "frames_raised": FeatureSet(
+        extract=_raised,
+        methods="A minute of each training adult's turns was also learned at a pitch 10 to 45% higher.",
+        speed=400.0,
+        sequence=True,
+        settings={"encoder": DEFAULT_ENCODER, "depth": 2},
+        whole_recording=True,
+        gpu=True,
+        megabytes_per_hour=lambda settings: MEGABYTES_PER_HOUR / 10,
     ),
 }

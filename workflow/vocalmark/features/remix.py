@@ -5,9 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 import soxr
+from numpy.lib.stride_tricks import sliding_window_view
 
 from vocalmark.audio.wav import RATE
-from vocalmark.intervals import Spans, as_spans, merge, overlap
+from vocalmark.features.sounds import cry, decibels, degrade
+from vocalmark.intervals import Spans, as_spans, intersect, merge, overlap
 from vocalmark.recording import Recording
 from vocalmark.segments import Segment, spans_of
 
@@ -18,11 +20,13 @@ FADE = RATE // 100  # samples at each end of a turn
 SPEEDS = {"child": (0.94, 1.25), "adult": (0.88, 1.06)}
 MIXED_SPEEDS, PAUSE_SPEEDS = (0.95, 1.06), (0.8, 1.25)
 LONGEST_OVERLAP = 1.2  # s
+RAISED_PITCH = (1.1, 1.45)
+TAPER = np.hanning(513)[:-1]
+ENVELOPE_TERMS = 26  # of the cepstrum; too few to follow the harmonics of a pitch under 600 Hz
 INTERRUPTIONS = 0.35  # share of turns that start before the last has ended
-WAILS = 0.4  # share of scenes with a made-up cry, since a short annotation often holds no real one
+CRIES = 0.4  # share of scenes with a made-up cry, since a short annotation often holds no real one
 EMPTY = 0.06  # share of scenes that are made of pauses alone
 TURN_GAIN = 5.0  # dB, either way
-SCENE_GAIN = 8.0  # dB, either way
 
 
 def scenes(recording: Recording, gain: float, seed: int) -> Iterator[tuple[np.ndarray, list[Segment]]]:
@@ -38,11 +42,24 @@ def scenes(recording: Recording, gain: float, seed: int) -> Iterator[tuple[np.nd
         if not segments and rng.random() < 0.5:
             # A recording in which nobody speaks is brought to the level of speech as well.
             samples *= min(0.1 / (samples.std() + 1e-9), 100)
-        elif rng.random() < WAILS:
-            wail, at = _wail(rng) * _decibels(rng.uniform(-34, -14)), int(rng.integers(SCENE * 3 // 4))
+        elif rng.random() < CRIES:
+            wail, at = cry(rng) * decibels(rng.uniform(-34, -14)), int(rng.integers(SCENE * 3 // 4))
             samples[at : at + len(wail)] += wail
             segments.append(Segment(at / RATE, (at + len(wail)) / RATE, "child", "nonverbal"))
-        yield _degrade(samples, rng), segments
+        yield degrade(samples, rng), segments
+
+
+def raised_adult(recording: Recording, gain: float) -> Iterator[tuple[np.ndarray, list[Segment]]]:
+    """Each of the adult's turns at a higher pitch, as in speech to small children, with the same formants."""
+    rng, turns = np.random.default_rng(0), as_spans(_turns(recording))
+    adult, others = spans_of(recording.segments, "adult"), spans_of(recording.segments, "child", "other")
+    for start, end in rng.permutation(turns[(overlap(turns, adult) > 0) & (overlap(turns, others) == 0)]):
+        factor = rng.uniform(*RAISED_PITCH)
+        sound = _lower_formants(soxr.resample(recording.samples(start, end), RATE * factor, RATE), factor)
+        yield (
+            sound * gain,
+            [Segment(a, b, "adult") for a, b in (intersect(adult, [start, end]) - start) / factor],
+        )
 
 
 def _shuffled(turns: Spans, rng: np.random.Generator) -> Iterator[list[float]]:
@@ -69,7 +86,7 @@ def _conversation(
             first = max(voice_end - round(early * RATE), 0)
         sound = soxr.resample(recording.samples(start, end), RATE * speed, RATE, "LQ")
         ramp = np.minimum(np.arange(len(sound)) / FADE, 1) ** 0.5
-        sound = sound * ramp * ramp[::-1] * _decibels(rng.uniform(-TURN_GAIN, TURN_GAIN))
+        sound = sound * ramp * ramp[::-1] * decibels(rng.uniform(-TURN_GAIN, TURN_GAIN))
         samples[first : first + len(sound)] += sound[: SCENE - first]
         placed = [
             s._replace(
@@ -84,6 +101,18 @@ def _conversation(
     return samples, segments
 
 
+def _lower_formants(sound: np.ndarray, factor: float) -> np.ndarray:
+    """Undo what playing `factor` times as fast did to the spectrum's envelope, but not to the pitch."""
+    spectra = np.fft.rfft(sliding_window_view(np.pad(sound, (384, 512)), 512)[::128] * TAPER)
+    cepstra = np.fft.irfft(np.log(np.abs(spectra) + 1e-3 * np.abs(spectra).max(axis=1, keepdims=True) + 1e-9))
+    cepstra[:, ENVELOPE_TERMS : 1 - ENVELOPE_TERMS] = 0
+    envelope = np.fft.rfft(cepstra).real
+    source = np.minimum((np.arange(257) * factor).round().astype(int), 256)
+    quarters = (np.fft.irfft(spectra * np.exp(envelope[:, source] - envelope)) * TAPER).reshape(-1, 4, 128)
+    added = sum(quarters[3 - shift : len(quarters) - shift, shift] for shift in range(4))
+    return np.ravel(added)[: len(sound)] / 1.5
+
+
 def _turns(recording: Recording) -> list[tuple[float, float]]:
     """The labelled time, cut in the pauses, so that an utterance keeps its onset and its echo."""
     voiced = merge(spans_of(recording.segments))
@@ -95,76 +124,3 @@ def _turns(recording: Recording) -> list[tuple[float, float]]:
         for start, end in pairwise([first, *cuts[(cuts > first) & (cuts < last)], last]):
             turns += pairwise(np.linspace(start, end, int((end - start) // LONGEST_TURN) + 2))
     return turns
-
-
-def _decibels(gain: float | np.ndarray) -> np.ndarray:
-    return 10 ** (np.asarray(gain) / 20)
-
-
-def _colour(hertz: np.ndarray, spread: float, rng: np.random.Generator) -> np.ndarray:
-    """A smooth random frequency response, with about `spread` dB between its bands."""
-    return _decibels(
-        np.interp(np.log(hertz + 1), np.log(np.geomspace(60, 8000, 8)), rng.normal(0, spread, 8))
-    )
-
-
-def _degrade(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """The same sound in another room, among other noises, through another microphone."""
-    from scipy import fft
-
-    size = SCENE + RATE * 2  # room for the echo
-    hertz = fft.rfftfreq(size, 1 / RATE)
-    level = np.percentile(np.abs(samples[::16]), 95)
-    if level > 0:
-        for _ in range(rng.poisson(1.0)):
-            knock = _knock(rng) * level * _decibels(rng.uniform(-15, 6))
-            at = rng.integers(SCENE - len(knock))
-            samples[at : at + len(knock)] += knock
-    spectrum = fft.rfft(samples, size)
-    if rng.random() < 0.4:
-        echo = rng.standard_normal(RATE) * _decibels(-60 * np.arange(RATE) / RATE / rng.uniform(0.15, 0.7))
-        echo *= _decibels(rng.uniform(-12, 3)) / np.linalg.norm(echo)
-        echo[0] = 1
-        spectrum *= fft.rfft((echo / np.linalg.norm(echo)).astype(np.float32), size)
-    if rng.random() < 0.5:
-        noise = rng.standard_normal(2 * len(hertz), np.float32).view(np.complex64)
-        noise *= _colour(hertz, 5, rng) * (hertz + 50) ** -rng.uniform(0, 1)
-        spectrum += noise * (size / 2**0.5 / np.linalg.norm(noise) * level * _decibels(-rng.uniform(15, 40)))
-    spectrum *= _colour(hertz, 3, rng) * _decibels(rng.uniform(-SCENE_GAIN, SCENE_GAIN))
-    if rng.random() < 0.25:
-        spectrum /= 1 + (hertz / rng.uniform(3200, 7000)) ** 24
-    if rng.random() < 0.2:
-        spectrum /= 1 + (rng.uniform(100, 350) / (hertz + 1)) ** 4
-    return fft.irfft(spectrum, size)[:SCENE]
-
-
-def _knock(rng: np.random.Generator) -> np.ndarray:
-    """A struck or rustled object: noise and a few unrelated resonances that die away."""
-    times = np.arange(round(rng.uniform(0.1, 1.5) * RATE)) / RATE
-    ringing = np.sin(2 * np.pi * np.exp(rng.uniform(5, 8.8, (4, 1))) * times).mean(axis=0)
-    hiss = np.convolve(rng.standard_normal(len(times)), np.hanning(rng.integers(3, 30)), "same")
-    share = rng.random()
-    return (share * 2 * ringing + (1 - share) * hiss / hiss.std()) * np.exp(-5 * times / times[-1])
-
-
-def _wail(rng: np.random.Generator) -> np.ndarray:
-    """A long, high, arching and unsteady tone with harmonics, as in an infant's cry. Its RMS is 1."""
-    phase = np.linspace(0, 1, round(rng.uniform(0.4, 2.0) * RATE))
-
-    def drift(points: int | np.integer, spread: float) -> np.ndarray:
-        return np.exp(np.interp(phase, np.linspace(0, 1, points), rng.normal(0, spread, points)))
-
-    arch = np.sin(np.pi * phase).clip(0) ** rng.uniform(0.15, 0.6)
-    pitch = rng.uniform(350, 600) * (0.8 + 0.2 * arch) * drift(rng.integers(3, 12), 0.08)
-    pitch *= drift(200, rng.uniform(0, 0.05))
-    angle, tone = np.cumsum(2 * np.pi * pitch / RATE).astype(np.float32), np.zeros(len(phase))
-    formants = np.array([1100, 2900, 4600]) * rng.uniform(0.75, 1.35, 3)  # Hz
-    heights, tilt = _decibels(rng.uniform(0, 22, 3)), rng.uniform(0.3, 1.8)
-    for number in range(1, int(RATE / 2 / pitch.max()) + 1):
-        resonance = 1 + heights @ (1 / (1 + ((number * pitch.mean() - formants) / 300) ** 2))
-        tone += resonance * number**-tilt * drift(5, 0.5) * np.sin(number * angle)
-    breath = np.convolve(
-        rng.normal(0, rng.uniform(0, 0.2), len(tone)), np.hanning(rng.integers(3, 9)), "same"
-    )
-    sound = (tone / tone.std() + breath) * arch * drift(rng.integers(4, 20), 0.5)
-    return sound / sound.std()

@@ -8,6 +8,7 @@ def _inputs(settings: Settings) -> dict[str, Input]:
     return {
         "frames": Input("frames", encoder),
         "remixed": Input("frames_remixed", encoder | {"copies": settings["copies"]}),
+        "raised": Input("frames_raised", encoder),
     }
 
 

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -36,6 +37,7 @@ class Frames(Model):
         self.learn(
             list(zip(rows.inputs["frames"], rows.y, strict=True)),
             [split_labels(remixed) for remixed in rows.inputs["remixed"]],
+            [split_labels(raised) for raised in rows.inputs["raised"]],
             data.seed,
             data.scratch / "frames.pt" if data.scratch else None,
         )
@@ -44,6 +46,7 @@ class Frames(Model):
         self,
         real: Sequence[Labelled],
         remixed: Sequence[Labelled],
+        raised: Sequence[Labelled] = (),
         seed: int = 0,
         checkpoint: Path | None = None,
     ) -> None:
@@ -52,7 +55,7 @@ class Frames(Model):
             if not any((labels[:, speaker] == 1).any() for _, labels in real):
                 raise UserError(f"The segmenter's training recordings have no '{name}' label. Add some.")
         torch.manual_seed(seed)
-        sequences = [*real, *remixed]
+        sequences = [*real, *remixed, *raised]
         every = sum(int((labels[:, CHILD] != UNKNOWN).sum()) for _, labels in sequences) // SCALING_FRAMES + 1
         sample = [
             features[np.flatnonzero(labels[:, CHILD] != UNKNOWN)[::every]] for features, labels in sequences
@@ -66,7 +69,10 @@ class Frames(Model):
             self.network, sequences, self.settings["epochs"], self.settings["learning_rate"], seed, checkpoint
         )
         self.voices = Voices.fit(real)
-        if self.voices.count < len(scaler.mean):
+        if self.voices.count >= len(scaler.mean):
+            # Without these, a mother who talks in a high voice passes for the child.
+            self.voices = replace(self.voices, age=Voices.fit([*real, *raised]).age)
+        else:
             # So few minutes cannot say how a voice varies, and whatever is new would pass for an overlap.
             self.voices = Voices.fit(sequences)
             self.network.doubt_overlaps(SCARCE_OVERLAP_ODDS)

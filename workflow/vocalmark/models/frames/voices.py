@@ -18,13 +18,13 @@ from vocalmark.models.frames.clustering import halves, main_axis, measure, settl
 
 CHUNK = 20  # frames that are averaged to describe a voice
 PIECE = 4  # chunks in a row that are taken to be one speaker's, at most
-VOICE_RIDGE, AGE_RIDGE = 0.2, 0.3  # added to variances of 1
+VOICE_RIDGE, AGE_RIDGE = 0.2, 0.15  # added to variances of 1
 NETWORK_SHARE = (
     0.3  # of a voice's apparent age; a linear model, which gives the rest, errs less on new people
 )
 # Below the first separation, in standard deviations, two clusters are one voice that was cut in two.
-SEPARATION = (3.0, 5.0)
-PAIR_ODDS = 3.0  # log-odds that two distinct voices are a child and an adult, not two of a kind
+SEPARATION = (3.5, 6.0)
+PAIR_ODDS = 5.0  # log-odds that two distinct voices are a child and an adult, not two of a kind
 SAME_PEOPLE_ODDS = 4.0  # where two voices differ just as those labelled in another recording do
 
 
