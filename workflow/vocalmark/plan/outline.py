@@ -26,6 +26,7 @@ def outline_corpus(corpus: Inventory) -> dict[str, Any]:
         "synthetic": corpus.synthetic,
         "recordings": len(entries),
         "participants": len(corpus.participants),
+        "children": len({entry.row.participant for entry in entries if entry.row.speaker in (None, "child")}),
         "seconds": round(sum(entry.duration for entry in entries), 3),
         "annotated": sum(bool(entry.row.annotation) for entry in entries),
         "clips": sum(bool(entry.row.speaker) for entry in entries),
@@ -119,7 +120,9 @@ def _shrunk(study: StudyPlan) -> list[str]:
         return []
     models = (model for own in study.models.values() for model in own.values())
     keys = (
-        f"the {key}" for key in load_preset(study.config.preset).quick if key not in _changed(study.config)
+        f"the preset's {key}"
+        for key in load_preset(study.config.preset).quick
+        if key not in _changed(study.config)
     )
     return [*dict.fromkeys(model.name for model in models if model.spec.quick), *keys]
 

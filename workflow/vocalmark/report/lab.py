@@ -9,7 +9,7 @@ import polars as pl
 from vocalmark import layout
 from vocalmark.report import timeline, wording
 from vocalmark.report.concerns import Concern, measured
-from vocalmark.report.results import Corpus, Results, Row
+from vocalmark.report.results import Corpus, Results, Row, where
 
 MOST_RECORDINGS = 2000  # of a corpus; a browser is slow with more
 BINS = 300_000  # in all of a corpus's time lines
@@ -34,15 +34,30 @@ class Listing(NamedTuple):
     name: str
     synthetic: bool
     summary: str
+    findings: list[str]  # of the audit, with the ids that the report leaves out
     recordings: list[Listed]
 
 
 def lab_corpora(results: Results) -> list[Listing]:
     estimates = _estimates(results)
-    return [_listing(corpus, estimates) for corpus in results.corpora.values()]
+    return [_listing(corpus, _findings(results, corpus), estimates) for corpus in results.corpora.values()]
 
 
-def _listing(corpus: Corpus, estimates: dict[tuple[str, str], list[tuple[str, str]]]) -> Listing:
+def _findings(results: Results, corpus: Corpus) -> list[str]:
+    return [
+        f"Study {study.name}, {check}: {message} These are: {detail}"
+        for study in results.studies
+        if len(rows := where(study.audit, corpus=corpus.name))
+        for check, message, detail in rows["check", "message", "detail"]
+        .drop_nulls()
+        .unique(maintain_order=True)
+        .rows()
+    ]
+
+
+def _listing(
+    corpus: Corpus, findings: list[str], estimates: dict[tuple[str, str], list[tuple[str, str]]]
+) -> Listing:
     quality, concerns = measured(corpus)
     clips = corpus.outline["clips"] == corpus.outline["recordings"]
     table = (
@@ -75,7 +90,7 @@ def _listing(corpus: Corpus, estimates: dict[tuple[str, str], list[tuple[str, st
     if len(shown) < len(table):
         path = layout.RECORDINGS.format(corpus=corpus.name)
         summary += f" The first {len(shown):,} are shown; {path} and the tables beside it have all."
-    return Listing(corpus.name, corpus.outline["synthetic"], summary, recordings)
+    return Listing(corpus.name, corpus.outline["synthetic"], summary, findings, recordings)
 
 
 def _facts(row: Row, concerns: Sequence[Concern]) -> list[tuple[str, str]]:

@@ -13,7 +13,10 @@ from vocalmark.report import wording
 
 Row = dict[str, Any]
 HEADLINES = {"regression": "r", "classification": "uar", "diarization": "identification_error"}
-PREFERRED_MODEL = "auto"
+PLACES = {
+    "auto": -1,
+    "majority": 1,
+}  # among the models, which otherwise keep their order; majority is a baseline
 RUN = ["repeat", "split", "fold"]
 
 
@@ -32,6 +35,11 @@ class Corpus:
     @property
     def name(self) -> str:
         return self.outline["name"]
+
+    @property
+    def only_children(self) -> bool:
+        """False where some participants have only clips of an adult or of noise."""
+        return self.outline["children"] == self.outline["participants"]
 
     @cached_property
     def recordings(self) -> pl.DataFrame:
@@ -109,13 +117,24 @@ class Task:
         return own if labels.count(own) == 1 else f"{own} ({self.name})"
 
     @property
+    def only_children(self) -> bool:
+        corpora = (
+            self.study.corpora[each["name"]] for each in self.outline["corpora"] if each["use"] != "noise"
+        )
+        return "adult" not in self.outline["selection"]["speakers"] or all(
+            each.only_children for each in corpora
+        )
+
+    @property
     def headline(self) -> str:
         return HEADLINES[self.type]
 
     @property
     def models(self) -> list[str]:
         """The first is the one that is headlined. No test score has a say in that."""
-        return sorted((model["name"] for model in self.outline["models"]), key=PREFERRED_MODEL.__ne__)
+        return sorted(
+            (model["name"] for model in self.outline["models"]), key=lambda name: PLACES.get(name, 0)
+        )
 
     @cached_property
     def statistics(self) -> pl.DataFrame:
@@ -127,6 +146,18 @@ class Task:
         order = [corpus["name"] for corpus in self.outline["corpora"]]
         names = self.statistics.filter(subset="all")["corpus"].unique()
         return sorted(names, key=lambda name: (order.index(name.partition("+")[0]), name))
+
+    def place(self, model: str, corpus: str) -> str:
+        """The model, and its test set where that does not go without saying."""
+        return model if self.test_sets == [self.study.outline["corpus"]] else f"{model} on {corpus}"
+
+    def in_order(self, table: pl.DataFrame) -> pl.DataFrame:
+        """By model and test set, with the headlined ones first."""
+        orders = {"model": self.models, "corpus": self.test_sets}
+        ranks = [
+            pl.col(key).replace_strict(names, range(len(names)), default=-1) for key, names in orders.items()
+        ]
+        return table.sort(ranks, maintain_order=True)
 
     def result(self, model: str, corpus: str, statistic: str = "", subset: str = "all") -> Row | None:
         rows = self.statistics.filter(

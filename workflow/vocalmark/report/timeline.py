@@ -9,6 +9,7 @@ from vocalmark import intervals
 from vocalmark.segments import SPEAKERS
 
 HEIGHT = 6  # steps in which a bin's share of vocal time is drawn
+SHORT_BIN = 0.25  # s; shorter bins are full or empty, so that a segment is a plain bar
 TICKS = 5
 
 
@@ -30,7 +31,9 @@ def lanes(segments: pl.DataFrame, duration: float, bins: int) -> list[Lane]:
         for source in sorted(set(sources[speakers == speaker])):
             own = spans[(speakers == speaker) & (sources == source)]
             seconds = intervals.overlap(np.column_stack([edges[:-1], edges[1:]]), own)
-            paths[source] = _outline(np.ceil((seconds * bins / duration * HEIGHT).round(6)).astype(int))
+            share = (seconds * bins / duration).round(6)
+            heights = np.ceil(share * HEIGHT) if duration / bins > SHORT_BIN else HEIGHT * (share > 0)
+            paths[source] = _outline(heights.astype(int))
         if paths or speaker != "other":
             found.append(Lane(speaker, paths, bins))
     return found

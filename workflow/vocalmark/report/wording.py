@@ -20,7 +20,7 @@ STATISTICS = {
     "ppv": ("Positive predictive value", ""),
     "npv": ("Negative predictive value", ""),
     "prediction_interval": ("90% prediction interval, half-width", ""),
-    "interval_coverage": ("Share of true scores within that interval", ""),
+    "interval_coverage": ("Coverage of that interval", ""),
     "retest_icc": ("Test-retest reliability (ICC)", ""),
     "change_r": ("Estimated against true change (r)", ""),
     "identification_error": (
@@ -99,8 +99,8 @@ def counted(count: int, one: str, several: str = "") -> str:
     return f"{count:,} {one if count == 1 else several or one + 's'}"
 
 
-def children(count: int) -> str:
-    return counted(count, "child", "children")
+def children(count: int, only_children: bool = True) -> str:
+    return counted(count, "child", "children") if only_children else counted(count, "participant")
 
 
 def listed(words: Iterable[str]) -> str:

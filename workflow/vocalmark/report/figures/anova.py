@@ -7,12 +7,15 @@ from matplotlib.ticker import MaxNLocator
 from vocalmark.report import wording
 from vocalmark.report.figures import style
 
-MEASURES = {"count": "Utterances per recording", "mean_duration": "Mean duration (s)"}
+LONGEST_LEVEL = 16  # characters
+MEASURES = {"count": "Utterances (count)", "mean_duration": "Mean duration (s)"}
 
 
 def draw(data: pl.DataFrame) -> Figure:
     tables = data.partition_by("speaker", "kind", "measure")
-    figure, axes = style.panels(len(tables), 4 if len(tables) != 6 else 3, 2.1, 1.9)
+    longest = min(data["level"].str.len_chars().to_numpy().max(), LONGEST_LEVEL)
+    slanted = data["level"].n_unique() * longest > 18
+    figure, axes = style.panels(len(tables), 4, 2.1, 2.0 + 0.05 * longest * slanted)
     for number, (panel, rows) in enumerate(zip(axes, tables, strict=True)):
         first, levels = rows.row(0, named=True), rows.sort("level").partition_by("level")
         panel.boxplot(
@@ -25,8 +28,8 @@ def draw(data: pl.DataFrame) -> Figure:
             medianprops={"color": style.INK},
             flierprops={"markerfacecolor": style.BLUE, **style.dots(len(rows)), "markersize": 2.5},
         )
-        names = [style.label(own["level"][0], longest=16) for own in levels]
-        style.name_ticks(panel, range(1, len(names) + 1), names, len(names) * max(map(len, names)) > 18)
+        names = [style.label(own["level"][0], longest=LONGEST_LEVEL) for own in levels]
+        style.name_ticks(panel, range(1, len(names) + 1), names, slanted)
         panel.set(xlabel="Language level", ylabel=MEASURES[first["measure"]])
         panel.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
         test = f"F = {wording.number(first['f'], 1)}, {wording.p_value(first['p'], True)}"

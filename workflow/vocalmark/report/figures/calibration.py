@@ -23,5 +23,5 @@ def draw(data: pl.DataFrame) -> Figure:
         panel.set(xlabel=style.label(f"Predicted probability{of}", 32, 60), ylabel="Observed share")
         style.title(axes, number, rows["panel"][0], 28)
     if len(classes) > 1:
-        figure.legend(lines.values(), [style.label(name, 16) for name in lines], loc="outside right upper")
+        figure.legend(lines.values(), [style.label(name, 16) for name in lines], loc="outside right center")
     return figure

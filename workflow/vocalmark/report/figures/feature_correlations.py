@@ -38,7 +38,7 @@ def draw(data: pl.DataFrame, labels: Mapping[str, str]) -> Figure:
         panel.set(xlim=(-reach, reach), ylim=(len(features) - 0.4, -0.6), xlabel="Pearson r", yticks=[])
         panel.spines["left"].set_visible(False)
         style.title(axes, number, labels[rows["task"][0]], 26 if len(tasks) < MOST_COLUMNS else 19)
-        if number % MOST_COLUMNS == 0:
+        if panel.get_position().x0 == axes[0].get_position().x0:
             panel.set_yticks(range(len(features)), list(map(_words, features)), size=6.5)
             panel.tick_params(axis="y", length=0)
     figure.legend(

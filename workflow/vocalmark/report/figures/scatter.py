@@ -24,6 +24,5 @@ def against(panel: Axes, first: pl.Series, second: pl.Series, span: tuple[float,
         ends = np.array([x.min(), x.max()])
         panel.plot(ends, np.polyval(np.polyfit(x, y, 1), ends), color=style.INK)
     panel.set(xlim=span, ylim=span)
-    panel.set_box_aspect(1)
     for axis in (panel.xaxis, panel.yaxis):
         axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))

@@ -65,7 +65,7 @@ def panels(
     count: int, columns: int, width: float, height: float, margin: float = 0.0, **shared: Any
 ) -> tuple[Figure, list[Axes]]:
     """`count` panels of about this many inches each, with `margin` more for labels on the left."""
-    columns = min(columns, count)
+    columns = math.ceil(count / math.ceil(count / columns))  # four panels make a square, not three and one
     rows = math.ceil(count / columns)
     figure = Figure(figsize=(min(PAGE_WIDTH, margin + columns * width), rows * height))
     axes = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
@@ -102,15 +102,19 @@ def dots(count: int) -> dict[str, Any]:
     return {"linestyle": "", "markersize": size, "alpha": alpha, "markeredgewidth": 0, "rasterized": many}
 
 
-def save(figure: Figure, stem: Path, synthetic: bool) -> Path:
-    """Write the PDF and the SVG, and return the latter."""
+def lay_out(figure: Figure, synthetic: bool) -> None:
+    """Once for all formats: an engine that the figure owned would run again for each."""
     height = figure.get_figheight()
     if synthetic:
         figure.set_figheight(height + STAMP_HEIGHT)
-        figure.text(0.995, 0.005, "SYNTHETIC DATA", ha="right", va="bottom", color=AMBER, size=7)
+        figure.text(0.995, 0.99, "SYNTHETIC DATA", ha="right", va="top", color=AMBER, size=7)
     share = height / figure.get_figheight()
-    # Laid out once here: an engine on the figure would do it again for each format.
-    ConstrainedLayoutEngine(rect=(0, 1 - share, 1, share), wspace=0.05, hspace=0.05).execute(figure)
+    ConstrainedLayoutEngine(rect=(0, 0, 1, share), wspace=0.05, hspace=0.05).execute(figure)
+
+
+def save(figure: Figure, stem: Path, synthetic: bool) -> Path:
+    """Write the PDF and the SVG, and return the latter."""
+    lay_out(figure, synthetic)
     figure.savefig(stem.with_suffix(".pdf"), metadata={"CreationDate": None})
     figure.savefig(stem.with_suffix(".svg"), metadata={"Date": None})
     return stem.with_suffix(".svg")

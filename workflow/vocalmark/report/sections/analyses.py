@@ -77,12 +77,15 @@ def _anova(study: Study, table: pl.DataFrame) -> Iterator[Block]:
             + [wording.number(first["f"]), wording.p_value(first["p"])]
         )
     note = (
-        "Mean (sd) over recordings, and a one-way ANOVA. A recording with no such utterance has no mean "
+        "Mean (sd) over children, and a one-way ANOVA, with p not corrected for the number of rows. Counts "
+        "are scaled to the median length of a recording. A child with no such utterance has no mean "
         "duration."
     )
-    header = ["Utterances", "Measure", *levels, "F", "p"]
+    header = ["Speaker and kind", "Measure", *levels, "F", "p"]
     yield Table("means", "Counts and durations by language level.", header, rows, summary, 2, note)
-    data = table.filter(pl.col("level").is_in(levels))
+    data = table.filter(
+        pl.col("level").is_in(levels), (pl.col("speaker") == "child") | (pl.col("kind") == "all")
+    )
     note = "A box spans the quartiles, with the median inside; whiskers reach up to 1.5 times its height."
     yield Plot("boxes", "Counts and durations by language level.", anova.draw(data), data, note)
 
@@ -90,7 +93,9 @@ def _anova(study: Study, table: pl.DataFrame) -> Iterator[Block]:
 def _tsne(study: Study, table: pl.DataFrame) -> Iterator[Block]:
     for data in table.partition_by("task"):
         task = data["task"][0]
-        note = "A point is an example. Only nearness has a meaning: the axes have no unit."
+        note = (
+            "A point is a test example of the first run. Only nearness has a meaning: the axes have no unit."
+        )
         yield Plot(task, f"t-SNE of the pooled vectors in the task {task}.", tsne.draw(data), data, note)
 
 

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from vocalmark.report import wording
-from vocalmark.report.blocks import Block, Status, Table
+from vocalmark.report import subsets, wording
+from vocalmark.report.blocks import Block, Line, Status, Table
 from vocalmark.report.results import Task
 
 # Each check's name, and what it means when it is flagged. The gravest come first.
 CHECKS = {
     "chance": ("Chance", "the result is not shown to beat chance"),
-    "overlap": ("Overlap", "tested children were heard in training"),
+    "overlap": ("Overlap", "some recordings are copies, or tested children were heard in training"),
     "background": ("Background", "the background sound or the files' properties may explain the result"),
     "covariates": ("Covariates", "the sheet's other columns, such as age or site, may explain the result"),
     "adult": ("Adult's voice", "the adult's voice may explain the result"),
@@ -19,60 +19,79 @@ CHECKS = {
     "subgroups": ("Subgroups", "the result differs between subgroups"),
 }
 STATUSES = {"passed": "Passed", "flagged": "Flagged", "not_run": "Not run"}
+SHOWN = ("task", "model", "corpus", "check", "status", "value", "message")  # `detail` names children
 
 
-def _findings(task: Task, lead: bool) -> pl.DataFrame:
-    """Those about the headlined model or the whole task, or else those about the other models."""
-    if task.audit.is_empty():
-        return task.audit
-    rows = task.audit.filter(pl.col("model").is_in(task.models[1:]).fill_null(False) != lead)
-    order = pl.col("check").replace_strict(list(CHECKS), range(len(CHECKS)), default=len(CHECKS))
-    return rows.sort("model", order, maintain_order=True)
-
-
-def _name(check: str) -> str:
-    return CHECKS[check][0] if check in CHECKS else wording.column(check)
+def _findings(task: Task) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Those about the headlined result, and those about other models and test sets."""
+    if task.audit.is_empty() or not task.test_sets:
+        return pl.DataFrame(), pl.DataFrame()
+    rows = task.in_order(task.audit.select(SHOWN).sort(pl.col("check").cast(pl.Enum(list(CHECKS)))))
+    if alone := [f"{subset} (1)" for subset in sorted(subsets.hidden(task))]:
+        rows = rows.with_columns(pl.col("message").str.replace_many(alone, ["a subgroup (1)"] * len(alone)))
+    headlined = (pl.col("model") == task.models[0]) & (pl.col("corpus") == task.test_sets[0])
+    return rows.filter(headlined), rows.filter(~headlined)
 
 
 def verdict(task: Task) -> Status:
-    findings = _findings(task, lead=True)
-    if findings.is_empty():
+    own, others = _findings(task)
+    if own.is_empty():
         return Status("not_run", "Not audited.")
-    passed, flagged, not_run = (
-        findings.filter(status=status)["check"].unique(maintain_order=True).to_list() for status in STATUSES
-    )
-    skipped = f" Not checked: {wording.listed(_name(check).lower() for check in not_run)}." if not_run else ""
+    passed, flagged, not_run = (own.filter(status=status)["check"].to_list() for status in STATUSES)
     if flagged:
-        reasons = (CHECKS[check][1] if check in CHECKS else check for check in flagged)
-        return Status("flagged", f"Flagged: {'; '.join(reasons)}.")
-    if not passed:
-        return Status("not_run", "No check could be run.")
-    # A result that was never set against chance has not earned a tick.
-    kind = "not_run" if "chance" in not_run else "passed"
-    return Status(kind, f"Passed {wording.counted(len(passed), 'check')}, and none is flagged.{skipped}")
+        kind, text = "flagged", f"Flagged: {'; '.join(CHECKS[check][1] for check in flagged)}."
+    elif passed:
+        # A result that was never set against chance has not earned a tick.
+        kind, text = (
+            "passed" if "chance" in passed else "not_run",
+            f"Passed {len(passed)} of {len(own)} checks.",
+        )
+        text += f" Not checked: {wording.listed(CHECKS[check][0].lower() for check in not_run)}." * bool(
+            not_run
+        )
+    else:
+        kind, text = "not_run", "No check could be run."
+    for rows in others.filter(model=task.models[0], status="flagged").partition_by("corpus"):
+        checks = wording.listed(CHECKS[check][0].lower() for check in rows["check"])
+        kind, text = "flagged", f"{text} On {rows['corpus'][0]}, flagged for {checks}."
+    return Status(kind, text)
 
 
 def blocks(task: Task) -> Iterator[Block]:
-    if len(own := _findings(task, lead=True)):
+    own, others = _findings(task)
+    header = ["Check", "Outcome", "Finding"]
+    if len(own):
         rows = [_row(*row) for row in own["check", "status", "message"].rows()]
-        header = ["Check", "Outcome", "Finding"]
-        yield Table("checks", f"The audit of {task.models[0]}.", header, rows, own, words=3)
-    if len(others := _findings(task, lead=False)):
-        rows = [[model, *_row(*row)] for model, *row in others["model", "check", "status", "message"].rows()]
-        header = ["Model", "Check", "Outcome", "Finding"]
-        yield Table("other-checks", "The audit of the other models.", header, rows, others, 4, folded=True)
+        caption = f"The audit of {task.place(task.models[0], task.test_sets[0])}."
+        yield Table("checks", caption, header, rows, own, words=3)
+    if len(others):
+        found = others["model", "corpus", "check", "status", "message"].rows()
+        rows = [[task.place(model, corpus), *_row(*row)] for model, corpus, *row in found]
+        yield Table(
+            "other-checks",
+            "The audit of the other results.",
+            ["Model", *header],
+            rows,
+            others,
+            4,
+            folded=True,
+        )
     if len(baselines := task.scores("baselines")):
-        yield _baselines(baselines)
+        yield _baselines(task, task.in_order(baselines))
 
 
-def _row(check: str, status: str, message: str | None) -> list[str | Status]:
-    return [_name(check), Status(status, STATUSES[status]), message or ""]
+def _row(check: str, status: str, message: str) -> Line:
+    return [CHECKS[check][0], Status(status, STATUSES[status]), message]
 
 
-def _baselines(table: pl.DataFrame) -> Table:
+def _baselines(task: Task, table: pl.DataFrame) -> Table:
     rows = [
         [
-            *(row["model"], _name(row["check"]), wording.statistic(row["statistic"])),
+            *(
+                task.place(row["model"], row["corpus"]),
+                CHECKS[row["check"]][0],
+                wording.statistic(row["statistic"]),
+            ),
             *(wording.number(row["baseline"]), wording.p_value(row["baseline_p"])),
             *(wording.number(row["gain"]), wording.interval(row) or wording.MISSING),
         ]

@@ -32,7 +32,12 @@ def _corpus(results: Results, corpus: Corpus, mask: Mask) -> Section:
     else:
         blocks.append(Text("Nothing was excluded, from the corpus or from any task."))
     if described := list(_characteristics(results, corpus)):
-        header = ["Characteristic", "Value", "Recordings", "Children"]
+        header = [
+            "Characteristic",
+            "Value",
+            "Recordings",
+            "Children" if corpus.only_children else "Participants",
+        ]
         note = (
             "Numbers are the mean (sd) and the range over recordings. A child counts under each value that "
             "it has."
@@ -44,8 +49,13 @@ def _corpus(results: Results, corpus: Corpus, mask: Mask) -> Section:
 def _counts(corpus: Corpus) -> str:
     facts = corpus.outline
     excluded = sum(facts["excluded"].values())
-    text = f"{wording.counted(facts['recordings'], 'recording')} of {wording.children(facts['participants'])}"
+    text = (
+        f"{wording.counted(facts['recordings'], 'recording')} of "
+        f"{wording.children(facts['participants'], corpus.only_children)}"
+    )
     text += f", {wording.duration(facts['seconds'])} in all." if facts["seconds"] else "."
+    if not corpus.only_children:
+        text += f" The participants include {wording.children(facts['children'])}."
     if excluded:
         text += f" The sheet has {facts['recordings'] + excluded:,} rows, and excludes {excluded:,} of them."
     kinds = {
@@ -96,7 +106,7 @@ def _values(table: pl.DataFrame, numeric: bool) -> Iterator[tuple[str, pl.DataFr
     values = table["value"]
     if numeric and values.dtype.is_numeric() and values.n_unique() > MOST_NUMBERS:
         numbers = values.to_numpy()
-        spread = wording.mean_sd(numbers.mean(), numbers.std(ddof=1), 1)
+        spread = wording.mean_sd(numbers.mean(), numbers.std(ddof=1), 1 if numbers.std() > 1 else 2)
         yield f"{spread}, from {numbers.min():.4g} to {numbers.max():.4g}", table
     elif values.n_unique() > MOST_LEVELS:
         yield f"{values.n_unique():,} different values", table

@@ -25,10 +25,11 @@ def _dealt(how: Mapping[str, Any]) -> str:
             ratios = ":".join(f"{share:g}" for share in how["ratios"])
             return f"split {ratios} for training, validation and test"
         case "nested":
+            times = "once" if how["n"] == 1 else f"{how['n']} times"
             fitted = min(how["fitted_folds"] or how["k"], how["k"])
             return (
                 f"tested in {wording.counted(how['m'], 'random draw')} of {how['test_share']:.0%}; the rest "
-                f"were dealt {wording.counted(how['n'], 'time')} into {how['k']} folds, and "
+                f"were dealt {times} into {how['k']} folds, and "
                 f"{'each' if fitted == how['k'] else f'each of the first {fitted}'} validated one model"
             )
         case "leave_one_out":

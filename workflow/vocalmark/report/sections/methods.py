@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+import polars as pl
+
 from vocalmark.evaluation.resampling import RESAMPLES
 from vocalmark.report import wording
 from vocalmark.report.blocks import Block, Items, Section, Text
@@ -19,6 +21,11 @@ PYANNOTE = (
     "Bredin (2017). pyannote.metrics: a toolkit for reproducible evaluation, diagnostic, and error "
     "analysis of speaker diarization systems."
 )
+BASELINES = {
+    "covariates": "the sheet's covariates",
+    "background": "the background with the files' properties",
+    "adult": "the adult's voice",
+}
 FEWEST_PER_FOLD = 3  # children, on average, for a k-fold's shuffles to stay within its test folds
 
 
@@ -88,10 +95,10 @@ def _study(study: Study, references: References) -> Iterator[Block]:
             f"This study sets its own {wording.listed(facts['changed'])}, in place of the preset's."
         )
     if facts["shrunk"]:
-        departures.append(
-            f"The quick budget replaced the published settings of {wording.listed(facts['shrunk'])}."
-        )
-    if departures:
+        departures.append(f"The quick budget shrank {wording.listed(facts['shrunk'])}.")
+    if not facts["preset"]:
+        yield from map(Text, departures)
+    elif departures:
         yield Text("Departures from the published method:")
         yield Items(departures)
 
@@ -116,7 +123,12 @@ def _models(study: Study, references: References) -> Iterator[str]:
         (m["name"], m["methods"]): m for task in study.outline["tasks"] for m in task["models"]
     }.values()
     for model in models:
-        yield references.after(f"The model {model['name']} was {model['methods']}", model["citations"])
+        name, text = model["name"], model["methods"]
+        whole = text.endswith(".")  # else it is a noun phrase
+        sentence = (
+            f"In the model {name}, {text[0].lower()}{text[1:]}" if whole else f"The model {name} was {text}"
+        )
+        yield references.after(sentence, model["citations"])
         if model["grid"]:
             yield (
                 f"Its {wording.listed(key.replace('_', ' ') for key in model['grid'])} were searched on the "
@@ -159,6 +171,7 @@ def _statistics(study: Study, references: References) -> Iterator[str]:
         [BOOTSTRAP],
     )
     yield from _tests(study)
+    yield from _audit(study)
 
 
 def _tests(study: Study) -> Iterator[str]:
@@ -193,3 +206,13 @@ def _tests(study: Study) -> Iterator[str]:
         yield "On a held-out test set, the predictions stayed fixed."
     if len(tested) < len(headlines):
         yield "Where a result has no p, its table gives the reason."
+
+
+def _audit(study: Study) -> Iterator[str]:
+    checks = (
+        set() if study.audit.is_empty() else set(study.audit.filter(pl.col("status") != "not_run")["check"])
+    )
+    if baselines := [words for check, words in BASELINES.items() if check in checks]:
+        yield (
+            f"On the same splits, the audit compared the results with models on {wording.listed(baselines)}."
+        )

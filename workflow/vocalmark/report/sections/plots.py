@@ -112,7 +112,10 @@ def _calibration(task: Task) -> Iterator[Plot]:
         if len(task.classes) == 2 and task.classes[1] in bins["class"]:  # the other is its mirror image
             bins = bins.filter(pl.col("class") == task.classes[1])
         data = bins.with_columns(panel=pl.col("corpus"))
-        note = "A point is a bin of predictions. On the dashed line, probabilities mean what they say."
+        note = (
+            "A point is a bin of predictions, with the classes weighted equally. On the dashed line, "
+            "probabilities mean what they say."
+        )
         yield Plot(
             "calibration",
             f"{task.label}: calibration of {task.models[0]}.",

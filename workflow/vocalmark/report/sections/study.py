@@ -54,8 +54,9 @@ def _introduction(task: Task) -> str:
         "pretrain": ", for pre-training",
     }
     corpora = (
-        f"{wording.counted(each['recordings'], 'recording')} of {wording.children(each['participants'])} "
-        f"from {each['name']}{uses[each['use']]}"
+        f"{wording.counted(each['recordings'], 'recording')} of "
+        f"{wording.children(each['participants'], task.only_children)} from "
+        f"{each['name']}{uses[each['use']]}"
         for each in facts["corpora"]
     )
     return f"{text} It uses {'; '.join(corpora)}."

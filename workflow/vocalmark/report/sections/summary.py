@@ -66,7 +66,10 @@ def _table(tasks: list[Task]) -> Table:
         what = Cell(task.label, [f"{task.study.name} / {task.name}" + ", synthetic data" * synthetic])
         row: Line = [what, "No result", wording.MISSING, judged]
         if first:
-            row[1:3] = _result(task, first), f"{first['n_participants']:,}"
+            row[1:3] = (
+                _result(task, first),
+                Cell(f"{first['n_participants']:,}", [] if task.only_children else ["with adults"]),
+            )
         rows.append(row)
         place = {"study": task.study.name, "task": task.name, "synthetic": "yes" if synthetic else "no"}
         data.append((first or {}) | place | {"audit": judged.kind, "verdict": judged.text})
@@ -78,17 +81,17 @@ def _table(tasks: list[Task]) -> Table:
         pl.DataFrame(data, schema=SCHEMA),
         words=4,
         note="The result and the audit are those of the model named first: auto where it ran, else the "
-        "first in the study's list. It is never chosen by its test score. "
+        "first in the study's list that is no baseline. It is never chosen by its test score. "
         + wording.glossary(dict.fromkeys(task.headline for task in tasks)),
     )
 
 
 def _result(task: Task, first: Row) -> Cell:
     lead, corpus = first["model"], first["corpus"]
-    about = [lead + (f" on {corpus}" if task.test_sets != [task.study.outline["corpus"]] else "")]
+    about = [task.place(lead, corpus)]
     about += [f"chance is {1 / len(task.classes):.2f}"] if task.classes else []
     models = [(model, task.result(model, corpus)) for model in task.models[1:]]
-    elsewhere = [(f"{lead} on {name}", task.result(lead, name)) for name in task.test_sets[1:]]
+    elsewhere = [(task.place(lead, name), task.result(lead, name)) for name in task.test_sets[1:]]
     return Cell(
         wording.result(task.headline, first["value"], first) if first["value"] is not None else "Undefined",
         [

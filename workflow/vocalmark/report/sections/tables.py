@@ -24,6 +24,7 @@ BRIEF = {
     "classification": ("uar", "macro_f1", "sensitivity", "specificity", "equalised_odds"),
     "diarization": ("identification_error", "detection_error", "f1_child", "f1_adult"),
 }
+MOST_RECALLS = 6  # classes that get a column each
 ALIASES = ("balanced_accuracy", "recall")  # of uar and sensitivity
 UNITS = {"example": "example", "recording": "recording", "participant": "child"}
 HEADINGS = {"model": "Model", "against": "Minus", "corpus": "Test set", "unit": "Per", "subgroup": "Subgroup"}
@@ -32,11 +33,15 @@ HEADINGS = {"model": "Model", "against": "Minus", "corpus": "Test set", "unit": 
 def results(task: Task) -> Table:
     rows = task.statistics.filter(subset="all", unit=task.unit)
     caption = f"Results per {UNITS[task.unit]}, in children whom the model was not trained on."
-    return _wide(task, "results", caption, rows, ["model", "corpus"], MAIN[task.type], folded=False)
+    adapted = wording.listed(model["name"] for model in task.outline["models"] if model["adapts"])
+    note = f"The exception is {adapted}, adapted on a few examples of the tested corpus." * bool(adapted)
+    return _wide(task, "results", caption, rows, ["model", "corpus"], MAIN[task.type], note, folded=False)
 
 
 def details(task: Task) -> Iterator[Table]:
     everyone, main, brief = task.statistics.filter(subset="all"), MAIN[task.type], BRIEF[task.type]
+    if 2 < len(task.classes) <= MOST_RECALLS:  # each class's sensitivity
+        brief = (*brief, *(f"recall_{name}" for name in task.classes))
     per, place = f"per {UNITS[task.unit]}", ["model", "corpus"]
     if task.classes and task.unit == "recording":
         yield _classes(task)
@@ -91,7 +96,8 @@ def _wide(
     folded: bool = True,
 ) -> Table:
     """A row for each combination of `keys`, and a column for each of `statistics` that `data` has."""
-    data = _ordered(task, data.filter(pl.col("statistic").is_in(statistics)), "unit" in keys)
+    data = data.filter(pl.col("statistic").is_in(statistics))
+    data = task.in_order(data.sort(pl.col("unit").cast(pl.Enum(list(UNITS))), maintain_order=True))
     keys = [key for key in keys if key != "corpus" or task.test_sets != [task.study.outline["corpus"]]]
     present = set(data["statistic"])
     statistics = [each for each in statistics if each in present]
@@ -111,16 +117,12 @@ def _wide(
     plain = [each.removesuffix(subsets.GAP) for each in statistics]
     notes = ["Values are the mean (sd) over runs." * spread, "Under a value is its 95% interval.", note]
     notes += [*_reasons(task, data), "" if folded else wording.glossary(plain)]
-    header = [*(HEADINGS[key] for key in keys), "Children", *map(wording.statistic, plain)]
-    return Table(name, caption, header, rows, data, len(keys), " ".join(filter(None, notes)), folded)
-
-
-def _ordered(task: Task, data: pl.DataFrame, by_unit: bool = False) -> pl.DataFrame:
-    orders = {"model": task.models, "corpus": task.test_sets} | ({"unit": list(UNITS)} if by_unit else {})
-    ranks = [
-        pl.col(key).replace_strict(names, range(len(names)), default=-1) for key, names in orders.items()
+    header = [
+        *(HEADINGS[key] for key in keys),
+        "Children" if task.only_children else "Participants",
+        *map(wording.statistic, plain),
     ]
-    return data.sort(ranks, maintain_order=True)
+    return Table(name, caption, header, rows, data, len(keys), " ".join(filter(None, notes)), folded)
 
 
 def _cell(row: Row | None, spread: bool) -> Cell:
@@ -145,7 +147,7 @@ def _reasons(task: Task, data: pl.DataFrame) -> Iterator[str]:
 def _further(task: Task, rows: pl.DataFrame) -> Table:
     # Each at the task's unit, or at the one that it has.
     at_unit = pl.col("unit") == task.unit
-    rows = _ordered(task, rows.filter(at_unit | ~at_unit.any().over("statistic")))
+    rows = task.in_order(rows.filter(at_unit | ~at_unit.any().over("statistic")))
     shown: list[Line] = [
         [
             row["model"],
