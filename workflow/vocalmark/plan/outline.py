@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -131,18 +132,20 @@ def _model(model: ModelPlan) -> dict[str, Any]:
     sets = [(FEATURES[how["features"]], how["settings"]) for how in model.reading["inputs"].values()]
     searched = {key: f"one of {_words(values)}" for key, values in model.grid.items()}
     settings = {key: _words(value) for key, value in model.settings.items()} | searched
+    described = {
+        features.methods.format(**{key: _words(value) for key, value in own.items()}): list(
+            features.citations
+        )
+        for features, own in sets
+    }
     return {
         "name": model.name,
         "methods": model.spec.methods.format(**settings),
-        "citations": list(model.spec.citations),
+        "own_citations": list(model.spec.citations),
+        "citations": list(dict.fromkeys(chain(model.spec.citations, *described.values()))),
         "settings": "; ".join(f"{key}: {value}" for key, value in settings.items()),
-        "inputs": [
-            {
-                "methods": features.methods.format(**{key: _words(value) for key, value in own.items()}),
-                "citations": list(features.citations),
-            }
-            for features, own in sets
-        ],
+        "features": list(described),
+        "cited": described,  # each of those sentences with its own citations
         "pooled": any(how["pooled"] for how in model.reading["inputs"].values()),
         "adapts": model.spec.adapts,
         "grid": list(model.grid),

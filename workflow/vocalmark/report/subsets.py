@@ -54,6 +54,6 @@ def _named(task: Task, rows: pl.DataFrame, gaps: bool) -> pl.DataFrame:
 
 
 def _words(column: str, level: str) -> str:
-    if column.startswith("age_") and level in AGE_HALVES:
-        return AGE_HALVES[level]
+    if column in ("age_months", "age_years"):
+        return AGE_HALVES.get(level, f"age {level} {column.removeprefix('age_')}")
     return f"{column.replace('_', ' ')} {level}"

@@ -41,6 +41,8 @@ def draw(data: pl.DataFrame, labels: Mapping[str, str]) -> Figure:
         if panel.get_position().x0 == axes[0].get_position().x0:
             panel.set_yticks(range(len(features)), list(map(_words, features)), size=6.5)
             panel.tick_params(axis="y", length=0)
+    if not data["p"].count():
+        return figure
     figure.legend(
         axes[0].lines[:2],
         [f"p < {SIGNIFICANT}", f"p < {SIGNIFICANT}, allowing for all {len(features)} features"],

@@ -9,6 +9,7 @@ from vocalmark.report import wording
 from vocalmark.report.figures import style
 
 ROW_HEIGHT = 0.165  # inches
+SHARES = ("sensitivity", "specificity", "uar", "macro_f1")  # drawn on their whole scale
 GAP = 0.5  # rows between two groupings
 
 
@@ -29,6 +30,8 @@ def draw(data: pl.DataFrame) -> Figure:
         panel.plot(value[~bounded], y[~bounded], "o", color=style.BLUE, markerfacecolor="white")
         panel.set(ylim=(places[-1] + 0.8, -0.8), yticks=[], xlabel=wording.statistic(rows["statistic"][0]))
         panel.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        if rows["statistic"][0] in SHARES:
+            panel.set_xlim(-0.04, 1.04)
         panel.grid(axis="x")
         panel.spines["left"].set_visible(False)
         style.title(axes, number, "")

@@ -110,10 +110,7 @@ def _inputs(study: Study, references: References) -> Iterator[str]:
     for text, names in examples.items():
         yield f"{f'For {wording.listed(names)}, the' if len(examples) > 1 else 'The'} examples were {text}."
     features = {
-        each["methods"]: each["citations"]
-        for task in tasks
-        for model in task["models"]
-        for each in model["inputs"]
+        text: works for task in tasks for model in task["models"] for text, works in model["cited"].items()
     }
     yield from (references.after(sentence, works) for sentence, works in features.items())
 
@@ -128,7 +125,7 @@ def _models(study: Study, references: References) -> Iterator[str]:
         sentence = (
             f"In the model {name}, {text[0].lower()}{text[1:]}" if whole else f"The model {name} was {text}"
         )
-        yield references.after(sentence, model["citations"])
+        yield references.after(sentence, model["own_citations"])
         if model["grid"]:
             yield (
                 f"Its {wording.listed(key.replace('_', ' ') for key in model['grid'])} were searched on the "

@@ -111,7 +111,7 @@ def _calibration(task: Task) -> Iterator[Plot]:
     if len(bins := where(task.scores("calibration"), model=task.models[0])):
         if len(task.classes) == 2 and task.classes[1] in bins["class"]:  # the other is its mirror image
             bins = bins.filter(pl.col("class") == task.classes[1])
-        data = bins.with_columns(panel=pl.col("corpus"))
+        data = bins.with_columns(panel="Tested on " + pl.col("corpus"))
         note = (
             "A point is a bin of predictions, with the classes weighted equally. On the dashed line, "
             "probabilities mean what they say."

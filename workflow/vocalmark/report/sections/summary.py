@@ -81,7 +81,8 @@ def _table(tasks: list[Task]) -> Table:
         pl.DataFrame(data, schema=SCHEMA),
         words=4,
         note="The result and the audit are those of the model named first: auto where it ran, else the "
-        "first in the study's list that is no baseline. It is never chosen by its test score. "
+        "first in the study's list that is no baseline. It is never chosen by its test score. The audit "
+        "corrects p for the number of models; the p beside a result is not corrected. "
         + wording.glossary(dict.fromkeys(task.headline for task in tasks)),
     )
 
