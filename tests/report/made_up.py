@@ -207,7 +207,7 @@ def _task(study, task, sheet, rng):
             yield (
                 row
                 | {"model": model}
-                | ({"p": None, "note": NO_P} if model == "svm_egemaps" and row["p"] else {})
+                | ({"p": None, "note": NO_P} if model == "svm_egemaps" and row.get("p") else {})
             )
         for row in describe(found[model], Method(True, 0, 0)):
             yield row | {"model": model, "subset": "validation", "unit": "recording", "note": None}

@@ -11,7 +11,9 @@ from vocalmark.report.figures import style
 def draw(data: pl.DataFrame) -> Figure:
     """`data`: panel, class, predicted, observed."""
     tables, classes = data.partition_by("panel"), data["class"].unique(maintain_order=True).to_list()
-    figure, axes = style.panels(len(tables), 3, 2.4, 2.4, margin=1.0 * (len(classes) > 1))
+    figure, axes = style.panels(
+        len(tables), 3, 2.4, max(2.4, 0.16 * len(classes)), margin=1.0 * (len(classes) > 1)
+    )
     lines = {}
     for number, (panel, rows) in enumerate(zip(axes, tables, strict=True)):
         panel.plot([0, 1], [0, 1], color=style.GREY, linestyle="--", linewidth=0.7)

@@ -16,7 +16,7 @@ def draw(data: pl.DataFrame, classes: Sequence[str]) -> Figure:
     matrices, size = data.partition_by("panel"), len(classes)
     names = [style.label(name, 12, 24) if size <= 8 else style.label(name, longest=20) for name in classes]
     slanted = size * max(map(len, names)) > 24
-    side = min(style.PAGE_WIDTH, 1.25 + 0.4 * size + 0.35 * slanted)
+    side = min(style.PAGE_WIDTH, 1.25 + (0.4 if size <= MOST_WITH_COUNTS else 0.27) * size + 0.35 * slanted)
     figure, axes = style.panels(len(matrices), int(style.PAGE_WIDTH / side), side + 0.15, side)
     for number, (panel, rows) in enumerate(zip(axes, matrices, strict=True)):
         share, count = (rows[name].to_numpy().reshape(size, size) for name in ("share", "count"))

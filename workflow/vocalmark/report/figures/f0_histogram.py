@@ -20,7 +20,7 @@ def draw(data: pl.DataFrame) -> Figure:
             share = np.repeat(100 * count / max(count.sum(), 1), 2)
             panel.fill_between(x, share, color=colour, alpha=0.15, linewidth=0)
             panel.plot(x, share, color=colour, linestyle=line, label=speaker.capitalize())
-        panel.set(xlabel="Fundamental frequency (Hz)", ylabel="Share within speaker (%)", ylim=(0, None))
+        panel.set(xlabel="Fundamental frequency (Hz)", ylabel="Stretches (%)", ylim=(0, None))
         panel.legend(loc="upper right")
         style.title(axes, number, rows["corpus"][0])
     return figure

@@ -107,7 +107,7 @@ def lay_out(figure: Figure, synthetic: bool) -> None:
     height = figure.get_figheight()
     if synthetic:
         figure.set_figheight(height + STAMP_HEIGHT)
-        figure.text(0.995, 0.99, "SYNTHETIC DATA", ha="right", va="top", color=AMBER, size=7)
+        figure.text(0.995, 1 - 0.03 / height, "SYNTHETIC DATA", ha="right", va="top", color=AMBER, size=7)
     share = height / figure.get_figheight()
     ConstrainedLayoutEngine(rect=(0, 0, 1, share), wspace=0.05, hspace=0.05).execute(figure)
 

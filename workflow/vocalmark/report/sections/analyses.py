@@ -100,7 +100,10 @@ def _tsne(study: Study, table: pl.DataFrame) -> Iterator[Block]:
 
 
 def _f0_histogram(study: Study, table: pl.DataFrame) -> Iterator[Block]:
-    note = "The more the two overlap, the less pitch alone tells the speakers apart."
+    note = (
+        "The median pitch of stretches in which one speaker vocalizes alone. The more the two overlap, the "
+        "less pitch alone tells the speakers apart."
+    )
     yield Plot("lines", "Pitch of the children and the adults.", f0_histogram.draw(table), table, note)
 
 
@@ -117,7 +120,15 @@ def _rater_agreement(study: Study, table: pl.DataFrame) -> Iterator[Block]:
         for row in table.iter_rows(named=True)
     ]
     header = ["Corpus", "Statistic", "Raters", "Value", "Windows", "Recordings"]
-    yield Table("kappa", "Agreement between annotations of the same recording.", header, rows, table, 3)
+    yield Table(
+        "kappa",
+        "Agreement between annotations of the same recording.",
+        header,
+        rows,
+        table,
+        3,
+        "Raters agree on a window of 1 s if they hear the same speakers in it.",
+    )
 
 
 def _adaptation(study: Study, table: pl.DataFrame) -> Iterator[Block]:
