@@ -1,5 +1,6 @@
 """Between segments and the segmenter's frames."""
 
+import math
 from itertools import pairwise
 
 import numpy as np
@@ -13,8 +14,8 @@ from vocalmark.segments import Segment, spans_of
 LONGEST_PAUSE = 10  # frames of silence that stay inside a segment
 SHORTEST_SEGMENT = 8  # frames
 STRETCH = 2 * FRAME_RATE  # frames whose doubt is judged together
-LEAST_DOUBT = 0.2  # a stretch's mean chance of a wrong frame, below which it needs no check
-MOST_STRETCHES = 20
+LEAST_DOUBT = 0.05  # a stretch's mean chance of a wrong frame, below which it needs no check
+MOST_STRETCHES, MOST_SHARE = 20, 0.12  # of a recording, that a person is asked to check
 LEAST_VOICE = 0.5  # s of each speaker, to adapt
 LEAST_ANNOTATED = 10.0  # s, to learn with no trained model
 WHAT_TO_LABEL = "Label every vocalization in about 30 s in which both the child and the adult speak."
@@ -73,7 +74,7 @@ def uncertain(probabilities: np.ndarray) -> Spans:
     doubt = np.minimum(speakers, 1 - speakers).max(axis=1)
     firsts = np.arange(0, len(doubt), STRETCH)
     means = np.add.reduceat(doubt, firsts) / STRETCH
-    worst = np.argsort(-means, kind="stable")[:MOST_STRETCHES]
+    worst = np.argsort(-means, kind="stable")[: min(MOST_STRETCHES, math.ceil(MOST_SHARE * len(means)))]
     chosen = firsts[worst[means[worst] >= LEAST_DOUBT]]
     return as_spans(np.column_stack([chosen, np.minimum(chosen + STRETCH, len(doubt))]) / FRAME_RATE)
 
