@@ -142,10 +142,11 @@ class Task:
 
     @cached_property
     def test_sets(self) -> list[str]:
-        """The study's own corpus first. A name such as `home+street` is a corpus with noise clips added."""
+        """The headlined model's first, and of those the study's own. `home+street` has noise clips added."""
         order = [corpus["name"] for corpus in self.outline["corpora"]]
-        names = self.statistics.filter(subset="all")["corpus"].unique()
-        return sorted(names, key=lambda name: (order.index(name.partition("+")[0]), name))
+        names = self.statistics.filter(subset="all")["corpus"].unique().to_list()
+        names = sorted(names, key=lambda name: (order.index(name.partition("+")[0]), name))
+        return sorted(names, key=lambda name: not self.result(self.models[0], name))
 
     def place(self, model: str, corpus: str) -> str:
         """The model, and its test set where that does not go without saying."""

@@ -22,5 +22,5 @@ def draw(data: pl.DataFrame) -> Figure:
             panel.plot(x, share, color=colour, linestyle=line, label=speaker.capitalize())
         panel.set(xlabel="Fundamental frequency (Hz)", ylabel="Stretches (%)", ylim=(0, None))
         panel.legend(loc="upper right")
-        style.title(axes, number, rows["corpus"][0])
+        style.title(axes, number, f"Corpus {rows['corpus'][0]}")
     return figure

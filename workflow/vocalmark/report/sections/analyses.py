@@ -137,7 +137,10 @@ def _adaptation(study: Study, table: pl.DataFrame) -> Iterator[Block]:
         rows: list[Line] = [
             [
                 wording.statistic(row["statistic"]),
-                Cell(wording.column(row["test"] or wording.MISSING), [wording.number(row["test_statistic"])]),
+                Cell(
+                    wording.column(row["test"] or wording.MISSING),
+                    [wording.number(row["test_statistic"])] if row["test"] else [],
+                ),
                 wording.mean_sd(row["mean"], row["sd"]),
                 wording.mean_sd(row["mean_against"], row["sd_against"]),
                 wording.interval(row) or wording.MISSING,

@@ -30,7 +30,7 @@ def _dealt(how: Mapping[str, Any]) -> str:
             return (
                 f"tested in {wording.counted(how['m'], 'random draw')} of {how['test_share']:.0%}; the rest "
                 f"were dealt {times} into {how['k']} folds, and "
-                f"{'each' if fitted == how['k'] else f'each of the first {fitted}'} validated one model"
+                f"{'each' if fitted == how['k'] else fitted} of these validated a model"
             )
         case "leave_one_out":
             return (

@@ -88,7 +88,9 @@ def confusion_counts(task: Task, model: str, corpus: str) -> pl.DataFrame:
 
 
 def _confusion(task: Task) -> Plot:
-    wanted = [(model, corpus) for model in task.models for corpus in task.test_sets]
+    wanted = [
+        (model, corpus) for model in task.models for corpus in task.test_sets if task.result(model, corpus)
+    ]
     shown = wanted[: min(12, MOST_CELLS // len(task.classes) ** 2)]
     data = pl.concat(
         confusion_counts(task, model, corpus).select(

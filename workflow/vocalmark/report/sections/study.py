@@ -55,7 +55,7 @@ def _introduction(task: Task) -> str:
     }
     corpora = (
         f"{wording.counted(each['recordings'], 'recording')} of "
-        f"{wording.children(each['participants'], task.only_children)} from "
+        f"{wording.children(each['participants'], task.only_children and each['use'] != 'noise')} from "
         f"{each['name']}{uses[each['use']]}"
         for each in facts["corpora"]
     )

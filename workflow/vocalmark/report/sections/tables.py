@@ -34,7 +34,11 @@ def results(task: Task) -> Table:
     rows = task.statistics.filter(subset="all", unit=task.unit)
     caption = f"Results per {UNITS[task.unit]}, in children whom the model was not trained on."
     adapted = wording.listed(model["name"] for model in task.outline["models"] if model["adapts"])
-    note = f"The exception is {adapted}, adapted on a few examples of the tested corpus." * bool(adapted)
+    note = f"{adapted} did learn from a few examples of the tested corpus, which were not scored." * bool(
+        adapted
+    )
+    if any("+" in name for name in task.test_sets):
+        note += " A test set with + has noise clips added, and counts each of their sources as a child."
     return _wide(task, "results", caption, rows, ["model", "corpus"], MAIN[task.type], note, folded=False)
 
 
