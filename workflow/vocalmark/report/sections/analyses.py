@@ -166,7 +166,7 @@ def _adaptation(study: Study, table: pl.DataFrame) -> Iterator[Block]:
             2,
             f"Mean (sd) over {wording.counted(max(data['n_runs']), 'paired run')}. The runs share children, "
             "which the paired tests ignore, so their p is too small: rely on the interval, which resamples "
-            "children.",
+            "children. There is no test of fewer than three runs, or of differences that never vary.",
         )
 
 
