@@ -20,3 +20,13 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("no real recordings here; set VOCALMARK_TEST_DATA to their folder")
     return folder
+
+
+@pytest.fixture(scope="session")
+def cohort(tmp_path_factory):
+    """A small synthetic corpus with planted effects. Tests must not change it."""
+    from vocalmark.sources.synthetic import make
+
+    folder = tmp_path_factory.mktemp("cohort") / "data"
+    make(folder, children=24, visits=2, seconds=12)
+    return folder

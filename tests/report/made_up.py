@@ -203,13 +203,13 @@ def _task(study, task, sheet, rng):
         tables.append(place.with_columns(*columns, model=pl.lit(model)))
         predictions = Predictions(target, run, child[recording], child[recording], recording, truth, output)
         found[model] = predictions.per("recording")
-        for row in all_statistics(predictions, groups, Method(False, 20, 0), "recording"):
+        for row in all_statistics(predictions, groups, Method(20, 0), "recording"):
             yield (
                 row
                 | {"model": model}
                 | ({"p": None, "note": NO_P} if model == "svm_egemaps" and row.get("p") else {})
             )
-        for row in describe(found[model], Method(True, 0, 0)):
+        for row in describe(found[model], Method(0, 0)):
             yield row | {"model": model, "subset": "validation", "unit": "recording", "note": None}
         further = {"model": model, "subset": "all", "unit": "recording", "n_participants": 12, "value": 0.4}
         yield further | {

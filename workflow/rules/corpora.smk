@@ -15,6 +15,34 @@ rule decode:
         JOB
 
 
+rule segment:
+    """Segment what no annotation covers."""
+    input:
+        plan.inputs(layout.AUTOMATIC),
+    output:
+        layout.AUTOMATIC,
+    log:
+        layout.log_of(layout.AUTOMATIC),
+    resources:
+        **plan.resources(layout.AUTOMATIC, gpu=True),
+    shell:
+        JOB
+
+
+rule review:
+    """Write the automatic segments out for people to correct."""
+    input:
+        plan.inputs(layout.REVIEW),
+    output:
+        layout.REVIEW,
+    log:
+        layout.log_of(layout.REVIEW),
+    resources:
+        **plan.resources(layout.REVIEW),
+    shell:
+        JOB
+
+
 rule cut:
     """Join a batch to its segments, and cut the child's vocalizations."""
     input:
@@ -25,6 +53,20 @@ rule cut:
         layout.log_of(layout.CUT),
     resources:
         **plan.resources(layout.CUT),
+    shell:
+        JOB
+
+
+rule survey:
+    """Measure a batch's backgrounds and quality, and take its sound prints."""
+    input:
+        plan.inputs(layout.SURVEYED),
+    output:
+        layout.SURVEYED,
+    log:
+        layout.log_of(layout.SURVEYED),
+    resources:
+        **plan.resources(layout.SURVEYED),
     shell:
         JOB
 

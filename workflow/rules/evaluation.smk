@@ -35,8 +35,7 @@ rule study_tables:
     input:
         plan.inputs(layout.STATISTICS),
     output:
-        layout.STATISTICS,
-        layout.STATISTICS_CSV,
+        layout.STUDY_TABLES,
     log:
         layout.log_of(layout.STATISTICS),
     localrule: True

@@ -16,6 +16,20 @@ rule splits:
         JOB
 
 
+rule overlap:
+    """Stop if one recording would be on both sides of a split."""
+    input:
+        plan.inputs(layout.OVERLAP),
+    output:
+        layout.OVERLAP,
+    log:
+        layout.log_of(layout.OVERLAP),
+    resources:
+        **plan.resources(layout.OVERLAP),
+    shell:
+        JOB
+
+
 rule fit:
     """Fit a model that needs no torch."""
     input:

@@ -1,5 +1,7 @@
 """A fitted model as a folder that describes itself: JSON and safetensors, and no code."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -7,23 +9,13 @@ from typing import Any
 from safetensors import SafetensorError
 
 from vocalmark.errors import UserError
-from vocalmark.files import read_json, write_json
+from vocalmark.files import read_json
+from vocalmark.manifest import FORMAT, MANIFEST, PARTS, target_of
 from vocalmark.models.base import Model, Target
 from vocalmark.models.catalogue import MODELS, model_class
 
-FORMAT = 1
-MANIFEST = "bundle.json"
-PARTS = "parts"  # a sum of tasks holds each one's bundle here
-LARGEST_MANIFEST = 10_000_000  # bytes
-
-
-def target_of(described: dict[str, Any]) -> Target:
-    scale = described["scale"]
-    return Target(tuple(described["classes"]), scale and (scale[0], scale[1]))
-
-
-def write_manifest(folder: Path, manifest: dict[str, Any]) -> None:
-    write_json(folder / MANIFEST, {"format": FORMAT} | manifest, indent=1)
+LARGEST_MANIFEST = 20_000_000  # bytes
+LARGEST_SETTING = 100_000  # beyond any real width, count or number of epochs
 
 
 @dataclass(frozen=True)
@@ -32,23 +24,28 @@ class Bundle:
     manifest: dict[str, Any]
 
     @classmethod
-    def open(cls, folder: Path) -> "Bundle":
-        path = folder / MANIFEST
-        if not path.is_file():
+    def open(cls, folder: Path | str) -> "Bundle":
+        folder = Path(folder)
+        if not (folder / MANIFEST).is_file():
             raise UserError(
                 f"{folder}: this is not a model bundle, as it has no {MANIFEST}. "
                 "Give a folder such as results/models/STUDY/TASK/MODEL."
             )
-        try:
-            if path.stat().st_size > LARGEST_MANIFEST:
-                raise ValueError("too large")
-            manifest = read_json(path)
-            newer, known = manifest["format"] > FORMAT, manifest["model"] in MODELS
+        with _damage(folder):
+            if (folder / MANIFEST).stat().st_size > LARGEST_MANIFEST:
+                raise ValueError(f"{MANIFEST} is too large")
+            manifest = read_json(folder / MANIFEST)
+            if manifest["format"] > FORMAT or manifest["model"] not in MODELS:
+                raise UserError(f"{folder}: a newer vocalmark made this bundle. Upgrade vocalmark to use it.")
             target_of(manifest["target"])
-        except (ValueError, KeyError, TypeError, RecursionError) as error:
-            raise UserError(f"{path}: the file is damaged ({error}). Copy the whole bundle again.") from error
-        if newer or not known:
-            raise UserError(f"{folder}: a newer vocalmark made this bundle. Upgrade vocalmark to use it.")
+            if "sum" not in manifest:
+                inputs = manifest["reading"]["inputs"].values()
+                for settings in (
+                    manifest["settings"],
+                    manifest["selection"]["cut"],
+                    *(how["settings"] for how in inputs),
+                ):
+                    _require_sane(settings)
         return cls(folder, manifest)
 
     @property
@@ -56,18 +53,55 @@ class Bundle:
         return target_of(self.manifest["target"])
 
     @property
+    def predicts(self) -> str:
+        return self.manifest["target"]["name"]
+
+    @property
     def parts(self) -> list["Bundle"]:
         """The bundles whose estimates add up to this one's; itself, unless its task is a sum."""
-        return [
-            Bundle.open(self.folder / PARTS / Path(name).name) for name in self.manifest.get("sum", ())
-        ] or [self]
+        names = self.manifest.get("sum", ())
+        return [Bundle.open(self.folder / PARTS / Path(name).name) for name in names] or [self]
+
+    @property
+    def encoders(self) -> list[str]:
+        inputs = (how for part in self.parts for how in part.manifest["reading"]["inputs"].values())
+        return sorted({how["settings"]["encoder"] for how in inputs if "encoder" in how["settings"]})
+
+    def require(self, target: str, use: str) -> "Bundle":
+        if self.predicts != target:
+            raise UserError(
+                f"{self.folder}: this bundle predicts '{self.predicts}'. {use} needs one of a '{target}' task."
+            )
+        return self
 
     def load(self) -> Model:
-        try:
+        with _damage(self.folder):
             return model_class(self.manifest["model"]).load(
                 self.folder, self.target, self.manifest["settings"]
             )
-        except (OSError, SafetensorError, ValueError, KeyError, TypeError, RuntimeError) as error:
-            raise UserError(
-                f"{self.folder}: the bundle is damaged ({error}). Copy all of it again."
-            ) from error
+
+
+def _require_sane(settings: dict[str, Any]) -> None:
+    """A stranger's bundle must not be able to ask for a network, or a number of windows, of any size."""
+    for key, value in settings.items():
+        for number in value if isinstance(value, list) else [value]:
+            if isinstance(number, int | float) and not 0 <= number <= LARGEST_SETTING:
+                raise ValueError(f"its setting {key} is {number}")
+        if key in ("seconds", "step", "window") and not 0.01 <= value <= 60:
+            raise ValueError(f"its setting {key} is {value}")
+
+
+@contextmanager
+def _damage(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (
+        OSError,
+        SafetensorError,
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        RuntimeError,
+    ) as error:
+        raise UserError(f"{folder}: the bundle is damaged ({error}). Copy all of it again.") from error

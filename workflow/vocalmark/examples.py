@@ -14,6 +14,7 @@ from vocalmark.segments import spans_of
 OVERLAPPED = 0.1  # the share of an utterance that someone else must cover for it to count as overlapped
 VOICED = 0.5  # the share of a window that a voice must fill for its label to be clear
 INSTANT = 1e-6  # s
+DEFAULT_CUT: dict[str, Any] = {"cut": "utterances", "shortest": 0.0, "longest": 30.0}
 
 
 def cut_examples(recording: Recording, how: Mapping[str, Any]) -> list[Example]:

@@ -12,6 +12,17 @@ from vocalmark.files import read_json
 from vocalmark.recording import Recording
 from vocalmark.segments import Segment, spans_of
 
+NO_LABELS: dict[str, Any] = {"segments": [], "covered": [], "annotated": []}
+
+
+def labels_of(placed: Any) -> dict[str, Any]:
+    """An annotation that has been laid on its recording, in the form that JSON holds."""
+    return {
+        "segments": placed.segments,
+        "covered": placed.covered.tolist(),
+        "annotated": placed.annotated.tolist(),
+    }
+
 
 def labelled(name: str, decoded: Mapping[str, Any], labels: Mapping[str, Any]) -> Recording:
     """`labels` holds `segments`, `covered` and `annotated`, timed by the file's header.

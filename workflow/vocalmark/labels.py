@@ -1,11 +1,15 @@
 """Turning a sheet's value, or an example's speaker or kind, into a task's class or score."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from typing import Any
+
+import numpy as np
 
 OF_EXAMPLES = ("speaker", "kind", "voice")  # targets that an annotation gives, not the sheet
 DIARIZATION = "diarization"
 OTHERS = "*"
+_FIRST_VISITS = ("baseline", "pre", "before", "intake")
 
 
 def as_text(value: str | float) -> str:
@@ -29,3 +33,16 @@ def example_class(speaker: str, kind: str, target: Mapping[str, Any]) -> int | N
         target["name"]
     ]
     return None if value == "unknown" else class_number(value, target["numbers"])
+
+
+def visit_order(visit: str) -> tuple[bool, list[str]]:
+    """A sort key by which T2 comes before T10, and `pre` before `post`."""
+    parts = [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", visit.casefold())]
+    return not visit.casefold().startswith(_FIRST_VISITS), parts
+
+
+def visit_ranks(visits: Sequence[str | float | None]) -> np.ndarray:
+    """Each visit's place in time, or -1 where it is not given."""
+    names = sorted({as_text(visit) for visit in visits if visit is not None}, key=visit_order)
+    ranks = {name: rank for rank, name in enumerate(names)}
+    return np.array([-1 if visit is None else ranks[as_text(visit)] for visit in visits])

@@ -66,21 +66,21 @@ class Sample:
             vectors = [mean_row(array) for array in arrays] if how["sequence"] else arrays
             inputs[name] = np.array(vectors).reshape(len(arrays), -1 if arrays else len(columns[name]))
             if how["pooled"] and not how["whole_recording"]:
-                ends = np.cumsum(np.bincount(self.owner, minlength=len(self.recordings)))
-                inputs[name] = np.array([mean_row(own) for own in np.split(inputs[name], ends[:-1])])
+                inputs[name] = np.array([_typical(own) for own in self._by_recording(inputs[name])])
         return Rows(inputs, child=owner, columns=columns)
 
-    def sources(self, reading: Mapping[str, Any]) -> list[np.ndarray]:
+    def sources(self, reading: Mapping[str, Any]) -> np.ndarray:
         """For each prediction, the model's rows whose outputs are averaged to give it."""
-        if not self.per_recording:
-            return list((self.owner if reading["per_recording"] else np.arange(len(self.owner)))[:, None])
-        if reading["per_recording"]:
-            return list(np.arange(len(self.recordings))[:, None])
-        ends = np.cumsum(np.bincount(self.owner, minlength=len(self.recordings)))
-        return np.split(np.arange(len(self.owner)), ends[:-1])
+        if self.per_recording and not reading["per_recording"]:
+            return ragged(self._by_recording(np.arange(len(self.owner))))
+        _, owner = self.items(self.per_recording)
+        return ragged(list((owner if reading["per_recording"] else np.arange(len(owner)))[:, None]))
+
+    def _by_recording(self, values: np.ndarray) -> list[np.ndarray]:
+        return np.split(values, np.cumsum(np.bincount(self.owner, minlength=len(self.recordings)))[:-1])
 
 
-def combine(sources: Sequence[np.ndarray], predict: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+def combine(sources: np.ndarray, predict: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
     """Each prediction from its source rows. `predict` is asked for each row once."""
     needed, position = np.unique(np.concatenate(sources), return_inverse=True)
     outputs, sizes = (
@@ -94,3 +94,11 @@ def mean_row(rows: np.ndarray) -> np.ndarray:
     """The mean over all axes but the last, of the values that are known."""
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # a silent child gives NaN
         return np.nanmean(rows, axis=tuple(range(rows.ndim - 1)), dtype=float)
+
+
+def _typical(vectors: np.ndarray) -> np.ndarray:
+    """The median, which a few cries or pitch errors among a child's utterances do not move."""
+    if len(vectors) < 2:
+        return vectors[0] if len(vectors) else np.full(vectors.shape[1], np.nan)
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        return np.nanmedian(vectors, axis=0)

@@ -25,13 +25,13 @@ class Section(BaseModel):
 class Synthetic(Section):
     """A synthetic cohort with planted effects."""
 
-    children: int = Field(24, ge=8, le=2000)
+    children: int = Field(default=24, ge=8, le=2000)
     """How many children."""
-    visits: int = Field(2, ge=1, le=2)
+    visits: int = Field(default=2, ge=1, le=2)
     """Recordings per child."""
-    seconds: float = Field(30, ge=10, le=3600)
+    seconds: float = Field(default=30, ge=10, le=3600)
     """The length of each recording."""
-    seed: int = Field(0, ge=0)
+    seed: int = Field(default=0, ge=0)
     """Another seed gives other children."""
 
 
@@ -60,7 +60,7 @@ class Corpus(Section):
     segmenter: str | None = None
     """A `frames` bundle. It segments whatever no annotation covers."""
     kinds: str | None = None
-    """A bundle of a task whose target is `kind`. It labels the child's segments that have no kind from a person."""
+    """A bundle of a task whose target is `kind`. It labels the kinds of the child's automatic segments."""
     features: Names = []
     """Feature tables to write even if no study needs them."""
 
@@ -68,6 +68,8 @@ class Corpus(Section):
     def _one_source(self) -> Self:
         if sum(source is not None for source in (self.recordings, self.synthetic, self.asdspeech)) != 1:
             raise ValueError("name its sheet with `recordings: FILE` (or one of `synthetic`, `asdspeech`)")
+        if self.kinds and not self.segmenter:
+            raise ValueError("`kinds` labels automatic segments, so it needs a `segmenter` beside it")
         return self
 
 
@@ -105,21 +107,21 @@ class Splits(Section):
         Annotated[float, Field(gt=0)], Annotated[float, Field(ge=0)], Annotated[float, Field(gt=0)]
     ] = (8, 1, 1)
     """`holdout`: the shares of children for training, validation and test."""
-    count: int = Field(5, ge=2)
+    count: int = Field(default=5, ge=2)
     """`kfold`: the number of folds."""
-    repeats: int = Field(1, ge=1, le=1000)
+    repeats: int = Field(default=1, ge=1, le=1000)
     """`kfold`: the number of reshuffles."""
-    m: int = Field(20, ge=1, le=1000)
+    m: int = Field(default=20, ge=1, le=1000)
     """`nested`: outer draws of test children."""
-    n: int = Field(1, ge=1, le=100)
+    n: int = Field(default=1, ge=1, le=100)
     """`nested`: reshuffles of the inner k-fold."""
-    k: int = Field(10, ge=2)
+    k: int = Field(default=10, ge=2)
     """`nested`: inner folds. Each validates one model."""
-    fitted_folds: int | None = Field(None, ge=1)
+    fitted_folds: int | None = Field(default=None, ge=1)
     """`nested`: fit only this many of the `k` folds. Default: all."""
-    test_share: float = Field(0.15, gt=0, lt=1)
+    test_share: float = Field(default=0.15, gt=0, lt=1)
     """`nested`: the share of children that each draw holds out."""
-    validation_share: float = Field(0.2, gt=0, lt=1)
+    validation_share: float = Field(default=0.2, gt=0, lt=1)
     """The share of training children that validate, where the method does not name them."""
     by: Column = "participant"
     """`leave_one_out`: the column whose values are left out in turn."""
@@ -127,7 +129,7 @@ class Splits(Section):
     """A column, such as `family`, whose rows stay together as one child's do."""
     balance: Columns | None = None
     """Columns to balance beside the label. Default: the study's `covariates`."""
-    test_examples: int | None = Field(None, ge=1)
+    test_examples: int | None = Field(default=None, ge=1)
     """Draw at most this many examples of each class from each of `test_corpora`, anew for each split."""
 
 
@@ -136,11 +138,11 @@ class Examples(Section):
 
     cut: Literal["utterances", "pieces", "windows"] = "utterances"
     """`pieces` cuts each utterance into lengths of `seconds`; `windows` cuts the whole recording so."""
-    seconds: float = Field(1.0, ge=0.1, le=30)
+    seconds: float = Field(default=1.0, ge=0.1, le=30)
     """The length of a piece or window."""
-    shortest: float = Field(0.0, ge=0)
+    shortest: float = Field(default=0.0, ge=0)
     """Utterances shorter than this many seconds are dropped."""
-    longest: float = Field(30.0, gt=0)
+    longest: float = Field(default=30.0, gt=0)
     """Utterances are truncated to this many seconds."""
     overlaps: bool = True
     """Whether to keep utterances during which someone else vocalizes."""
@@ -181,11 +183,11 @@ class Study(Section):
     median. `[visit, sex]` as one entry compares the sexes within each visit."""
     budget: Literal["quick", "paper"] = "quick"
     """`paper` uses the published settings. `quick` shrinks epochs, searches, ensembles and repeats."""
-    permutations: int = Field(1000, ge=0, le=100_000)
+    permutations: int = Field(default=1000, ge=0, le=100_000)
     """Shuffles for each permutation test."""
-    prevalence: float | None = Field(None, gt=0, lt=1)
+    prevalence: float | None = Field(default=None, gt=0, lt=1)
     """The positive class's share where the model would be used, for predictive values. Default: its share in the corpus."""
-    seed: int = Field(0, ge=0)
+    seed: int = Field(default=0, ge=0)
     """Fixes the splits, the fits and the resampling."""
 
 
@@ -198,11 +200,11 @@ class Cluster(Section):
     """The partition for CPU jobs. Default: the cluster's default."""
     gpu_partition: str | None = None
     """The partition for GPU jobs, or `none` to run them on CPUs. Default: one that has GPUs, if any does."""
-    gpu_request: str = Field("gpus", pattern=r"^(gpus|gres)(:[\w.-]+)?$")
+    gpu_request: str = Field(default="gpus", pattern=r"^(gpus|gres)(:[\w.-]+)?$")
     """`gpus` asks with `--gpus=1`, `gres` with `--gres=gpu:1`. A model can follow, as in `gres:a100`."""
-    max_memory_mb: int | None = Field(None, ge=500)
+    max_memory_mb: int | None = Field(default=None, ge=500)
     """No job asks for more, even on a retry. Default: the partition's largest node."""
-    max_minutes: int | None = Field(None, ge=1)
+    max_minutes: int | None = Field(default=None, ge=1)
     """No job asks for longer. Default: the partition's limit."""
 
 

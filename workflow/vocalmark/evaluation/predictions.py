@@ -35,6 +35,7 @@ class Predictions:
     null: Null | None = None
     # Names groups of rows whose metrics are computed apart and averaged, as over sessions.
     averaged_over: np.ndarray | None = None
+    cross_validated: bool = False  # each tested child also trained the fits that tested the others
 
     def __len__(self) -> int:
         return len(self.run)
@@ -122,7 +123,7 @@ class Predictions:
     def resampled(self, seed: int, children: np.ndarray | None = None) -> dict[str, np.ndarray]:
         """Each metric in bootstrap samples of `children`. Give two models the same ones to pair them."""
         children = self.children if children is None else children
-        return self.values(bootstrap_weights(len(children), seed), children)
+        return self.values(bootstrap_weights(len(children), seed, self.cross_validated), children)
 
     def _span(self, weights: np.ndarray, child: np.ndarray) -> np.ndarray | float:
         if self.target.classes:

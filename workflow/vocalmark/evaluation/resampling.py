@@ -7,22 +7,32 @@ from scipy.special import ndtr, stdtrit
 
 RESAMPLES = 2000
 FEWEST_CHILDREN = 3  # for an interval
+# Under cross-validation each child also shapes the others' predictions, which resampling fixed predictions
+# misses: the true variance is from one (a strong effect) to two times (none) the bootstrap's. Resamples
+# of half the children allow for the worst.
+VARIANCE_OF_FOLDS = 2.0
+FEWEST_DRAWN = 6
 
 
 @lru_cache(maxsize=8)
-def bootstrap_weights(children: int, seed: int) -> np.ndarray:
+def bootstrap_weights(children: int, seed: int, cross_validated: bool = False) -> np.ndarray:
     """[resample, child]: how often each is drawn. The same for every model, so that intervals pair up."""
-    draws = np.random.default_rng([seed, children]).integers(children, size=(RESAMPLES, children))
+    drawn = (
+        max(round(children / VARIANCE_OF_FOLDS), min(children, FEWEST_DRAWN)) if cross_validated else children
+    )
+    draws = np.random.default_rng([seed, children]).integers(children, size=(RESAMPLES, drawn))
     draws += children * np.arange(RESAMPLES)[:, None]
-    return np.bincount(draws.ravel(), minlength=draws.size).reshape(draws.shape).astype(float)
+    return (
+        np.bincount(draws.ravel(), minlength=RESAMPLES * children).reshape(RESAMPLES, children).astype(float)
+    )
 
 
-def interval(samples: np.ndarray, children: int) -> tuple[float | None, float | None]:
-    """A 95% percentile interval, widened as Student's t widens the normal one (Hesterberg 2015)."""
+def interval(samples: np.ndarray, children: int, level: float = 0.05) -> tuple[float | None, float | None]:
+    """A percentile interval, widened as Student's t widens the normal one (Hesterberg 2015)."""
     samples = samples[np.isfinite(samples)]
     if children < FEWEST_CHILDREN or len(samples) < RESAMPLES // 10:
         return None, None
-    tail = ndtr(np.sqrt(children / (children - 1)) * stdtrit(children - 1, 0.025))
+    tail = ndtr(np.sqrt(children / (children - 1)) * stdtrit(children - 1, level / 2))
     low, high = np.quantile(samples, [tail, 1 - tail])
     return float(low), float(high)
 

@@ -9,7 +9,7 @@ import numpy as np
 from vocalmark.evaluation import permutation
 from vocalmark.evaluation.metrics import LOWER_IS_BETTER
 from vocalmark.evaluation.predictions import Predictions
-from vocalmark.evaluation.resampling import interval, mean_of_defined, p_value
+from vocalmark.evaluation.resampling import interval, mean_of_defined, p_value, varies_within
 from vocalmark.evaluation.subsets import Grouping
 
 Row = dict[str, Any]
@@ -28,7 +28,6 @@ NO_SHUFFLE = (
 
 @dataclass(frozen=True)
 class Method:
-    cross_validated: bool  # some tested labels reached another split's fit
     permutations: int
     seed: int
 
@@ -62,7 +61,7 @@ def all_statistics(
 
 def describe(predictions: Predictions, method: Method, whole: bool = True) -> Iterator[Row]:
     null, note = _null(predictions, method)
-    tested = TESTED_IN_SUBSETS if method.cross_validated and not whole else TESTED
+    tested = TESTED_IN_SUBSETS if predictions.cross_validated and not whole else TESTED
     resampled = predictions.resampled(method.seed)
     counts = {
         "n_participants": len(np.unique(predictions.participant)),
@@ -71,6 +70,7 @@ def describe(predictions: Predictions, method: Method, whole: bool = True) -> It
     for name, (runs,) in predictions.per_run().items():
         value, defined = float(mean_of_defined(runs)), runs[np.isfinite(runs)]
         low, high = interval(resampled[name], len(predictions.children))
+        low, high = _allow_for_unseen(predictions, name, value, low, high)
         sign = -1 if name in LOWER_IS_BETTER else 1
         yield counts | {
             "statistic": name,
@@ -84,12 +84,40 @@ def describe(predictions: Predictions, method: Method, whole: bool = True) -> It
         }
 
 
+def _allow_for_unseen(
+    predictions: Predictions, name: str, value: float, low: float | None, high: float | None
+) -> tuple[float | None, float | None]:
+    """A bootstrap of children who were all classed right is sure of a perfect score, but so few prove less.
+
+    The interval of a share reaches at least as far as the exact one for no failure in that many children.
+    """
+    classes = predictions.target.classes
+    if (
+        low is None
+        or high is None
+        or not classes
+        or name == "mcc"
+        or varies_within(predictions.child, predictions.truth)
+    ):
+        return low, high
+    of_one_class = {"specificity": 0, "sensitivity": 1, "recall": 1} | {
+        f"recall_{c}": n for n, c in enumerate(classes)
+    }
+    children = (
+        predictions.child[predictions.truth == of_one_class[name]]
+        if name in of_one_class
+        else predictions.child
+    )
+    sure = 0.025 ** (1 / len(np.unique(children)))
+    return min(low, value * sure), max(high, 1 - (1 - value) * sure)
+
+
 def _null(predictions: Predictions, method: Method) -> tuple[dict[str, np.ndarray] | None, str | None]:
     if not method.permutations:
         return None, "No p: the study sets `permutations: 0`."
     if not permutation.can_shuffle(predictions):
         return None, NO_SHUFFLE
-    if not method.cross_validated:
+    if not predictions.cross_validated:
         return permutation.fixed_null(predictions, method.permutations, method.seed), None
     return (permutation.refitted_null(predictions), None) if predictions.null else (None, NO_REFIT)
 
@@ -122,7 +150,17 @@ def gaps(first: Predictions, second: Predictions, method: Method) -> Iterator[Ro
         member = np.tile(np.isin(both.children, first.children), (method.permutations, 1))
         member = np.random.default_rng(method.seed).permuted(member, axis=1).astype(float)
         null = both.values(member), both.values(1 - member)
-    for row in differences(first, second, method.seed):
+    rows = {row["statistic"]: row for row in differences(first, second, method.seed)}
+    rates = [rows[name] for name in ("sensitivity", "specificity") if name in rows]
+    if rates and all(row["value"] is not None for row in rates):
+        widest = max(abs(row["value"]) for row in rates)
+        yield rates[0] | {
+            "statistic": "equalised_odds_difference",
+            "value": widest,
+            "low": None,
+            "high": None,
+        }
+    for row in rows.values():
         name = row["statistic"]
         if name in COMPARED and row["value"] is not None:
             p = null and p_value(abs(row["value"]), np.abs(null[0][name] - null[1][name]))

@@ -4,7 +4,7 @@ The planner reads these declarations, so a module imports torch, openSMILE, Praa
 its functions.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -31,3 +31,7 @@ class FeatureSet:
     gpu: bool = False
     megabytes_per_hour: Callable[[Mapping[str, Any]], float] = lambda settings: 1.0
     citations: tuple[str, ...] = ()
+
+    def column_names(self, settings: Mapping[str, Any], shape: Sequence[int] | None) -> list[str]:
+        """Given the shape of any example's array, if there is an example."""
+        return self.columns(settings, shape[-1]) if self.columns and shape else []

@@ -15,6 +15,7 @@ FEATURES: dict[str, FeatureSet] = {
     name: found for module in _MODULES for name, found in module.FEATURES.items()
 }
 MODULE_OF = {name: module.__name__ for module in _MODULES for name in module.FEATURES}
+TABLES = [name for name, found in FEATURES.items() if found.columns]  # those with named columns
 
 # What stands in for a feature set where a model wants one vector for a whole conversation.
 OF_A_RECORDING = {"prosody": "prosody_matrices"}

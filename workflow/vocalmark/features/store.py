@@ -1,7 +1,6 @@
 """One batch of extracted features on disk: the values back to back, memory-mapped, and an index."""
 
-import logging
-import time
+import math
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,10 +8,9 @@ from typing import Any
 import numpy as np
 
 from vocalmark.files import read_json, write_json
+from vocalmark.progress import progress
 from vocalmark.recording import Example
 
-log = logging.getLogger(__name__)
-PROGRESS_EVERY = 20.0  # s
 Place = tuple[str, float, float]
 
 
@@ -23,16 +21,12 @@ def place_of(example: Example) -> Place:
 def write_batch(folder: Path, examples: Sequence[Example], arrays: Iterable[np.ndarray]) -> dict[str, Any]:
     """Streams the arrays to `folder`, and returns the index for the caller to complete and save."""
     index: dict[str, Any] = {"dtype": "float32", "examples": [], "shapes": []}
-    told = time.monotonic()
     with (folder / "values.bin").open("wb") as file:
-        for done, (example, array) in enumerate(zip(examples, arrays, strict=True), 1):
+        for example, array in zip(progress(examples, "examples"), arrays, strict=True):
             file.write(array.tobytes())
             index["dtype"] = array.dtype.name
             index["examples"].append([*place_of(example), example.speaker, example.kind])
             index["shapes"].append(array.shape)
-            if time.monotonic() - told > PROGRESS_EVERY:
-                log.info("%d of %d examples", done, len(examples))
-                told = time.monotonic()
     return index
 
 
@@ -42,7 +36,7 @@ def write_index(folder: Path, index: dict[str, Any]) -> None:
 
 def read_batch(folder: Path) -> tuple[dict[str, Any], list[np.ndarray]]:
     index = read_json(folder / "index.json")
-    sizes = [int(np.prod(shape)) for shape in index["shapes"]]
+    sizes = [math.prod(shape) for shape in index["shapes"]]
     values = np.asarray(np.memmap(folder / "values.bin", index["dtype"], "r")) if sum(sizes) else np.empty(0)
     ends = np.cumsum(sizes)
     return index, [

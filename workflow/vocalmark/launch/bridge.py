@@ -142,7 +142,7 @@ class Planner(Bridge):
             if not (current and mark.exists()):
                 write_json(mark, uuid.uuid4().hex)
             self.marked[output] = ancient(str(mark)) if current else str(mark)
-        return [*job.inputs, self.marked[output]] if job.stamp else job.inputs
+        return [*job.inputs, *map(ancient, job.after), *([self.marked[output]] if job.stamp else [])]
 
     def _cost(self, output: str) -> dict[str, float]:
         return vars(self._job(output).cost)
@@ -169,8 +169,8 @@ class Planner(Bridge):
         write_json(QUEUES, {name: asdict(queue) for name, queue in self._queues().items()})
         for path in Path(layout.STATE, "shared").glob("*"):
             path.unlink()
-        for path, value in self.project.jobs.shared.items():
-            write_json(Path(path), value)
+        for name, value in self.project.jobs.shared.items():
+            write_json(Path(name), value)
         for output, job in self.jobs.items():
             write_json(spec_file(output), vars(job) | {"cost": vars(job.cost)})
         if self.planned:

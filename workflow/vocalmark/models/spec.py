@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
 Settings = Mapping[str, Any]
@@ -11,7 +12,7 @@ class Input(NamedTuple):
     """A feature set by name, with the settings that differ from its defaults."""
 
     features: str
-    settings: Settings = {}
+    settings: Settings = MappingProxyType({})
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class ModelSpec:
     # called `encoder` names a checkpoint, and reaches the model pinned to a revision.
     paper: Settings = field(default_factory=dict)
     quick: Settings = field(default_factory=dict)  # what `budget: quick` changes
+    on_examples: Settings = field(default_factory=dict)  # what a target such as `speaker` changes
     choices: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)  # the allowed values of a setting
     # What a row is. "pooled": a recording where the label belongs to one, else an example.
     rows: Literal["example", "recording", "pooled"] = "example"

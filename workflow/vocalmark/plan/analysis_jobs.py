@@ -4,12 +4,13 @@ from typing import Any, NamedTuple
 
 from vocalmark import layout
 from vocalmark.config.presets import load_preset
+from vocalmark.examples import DEFAULT_CUT
 from vocalmark.models.spec import Input
-from vocalmark.plan.corpus_jobs import DEFAULT_CUT, Request
+from vocalmark.plan.corpus_jobs import Request
+from vocalmark.plan.fit_jobs import FitJobs
 from vocalmark.plan.jobs import Cost, outputs_of
 from vocalmark.plan.models import describe_input
 from vocalmark.plan.splitting import unit_numbers
-from vocalmark.plan.study_jobs import StudyJobs
 from vocalmark.splits import TEST
 
 
@@ -34,52 +35,52 @@ def _request(needs: Needs) -> Request | None:
     return Request.of(describe_input(Input(needs.features)), DEFAULT_CUT) if needs.features else None
 
 
-def ask_features(study: StudyJobs) -> None:
-    for name in load_preset(study.config.preset).analyses:
+def ask_features(fits: FitJobs) -> None:
+    for name in load_preset(fits.config.preset).analyses:
         if request := _request(ANALYSES[name]):
-            study.corpora[study.config.corpus].ask(request, ["child"])
+            fits.corpora[fits.config.corpus].ask(request, ["child"])
 
 
-def add_analyses(study: StudyJobs) -> None:
-    names = load_preset(study.config.preset).analyses
-    cohort = study.jobs.share(_cohort(study)) if names else None
-    corpora = (study.config.corpus, *study.config.test_corpora)
-    cut = [job for corpus in corpora for job in study.corpora[corpus].cut]
+def add_analyses(fits: FitJobs) -> None:
+    names = load_preset(fits.config.preset).analyses
+    cohort = fits.jobs.share(_cohort(fits)) if names else None
+    corpora = (fits.config.corpus, *fits.config.test_corpora)
+    cut = [job for corpus in corpora for job in fits.corpora[corpus].cut]
     for name in names:
         request = _request(ANALYSES[name])
-        batches = study.corpora[study.config.corpus].extracted(request) if request else []
+        batches = fits.corpora[fits.config.corpus].extracted(request) if request else []
         spec: dict[str, Any] = {"cohort": cohort, "features": outputs_of(batches)}
         needs = [*cut, *batches]
         if ANALYSES[name].fits:
-            tasks = {key: task for key, task in study.study.tasks.items() if task.type != "diarization"}
-            fits = {
-                key: {m.name: study.fits(task, m) for m in study.study.models[key].values()}
+            tasks = {key: task for key, task in fits.study.tasks.items() if task.type != "diarization"}
+            fitted = {
+                key: {m.name: fits.of(task, m) for m in fits.study.models[key].values()}
                 for key, task in tasks.items()
             }
-            spec["designs"] = {key: study.design(task) for key, task in tasks.items()}
+            spec["designs"] = {key: fits.design(task) for key, task in tasks.items()}
             spec["fits"] = {
                 key: {model: outputs_of(jobs) for model, jobs in models.items()}
-                for key, models in fits.items()
+                for key, models in fitted.items()
             }
-            needs += [job for models in fits.values() for jobs in models.values() for job in jobs]
+            needs += [job for models in fitted.values() for jobs in models.values() for job in jobs]
         if ANALYSES[name].raters:
-            entries = {corpus: study.corpora[corpus].corpus.entries for corpus in corpora}
+            entries = {corpus: fits.corpora[corpus].corpus.entries for corpus in corpora}
             spec["raters"] = {
                 c: {key: [e.labels, *e.raters] for key, e in own.items() if e.raters}
                 for c, own in entries.items()
             }
-        wildcards = {"study": study.study.name, "analysis": name}
-        study.jobs.add(f"analyses.{name}", layout.ANALYSIS, wildcards, spec, needs, cost=Cost(20, 2000))
+        wildcards = {"study": fits.study.name, "analysis": name}
+        fits.jobs.add(f"analyses.{name}", layout.ANALYSIS, wildcards, spec, needs, cost=Cost(20, 2000))
 
 
-def _cohort(study: StudyJobs) -> dict[str, Any]:
-    """Every tested or trained recording with its sheet values and each task's label: see `stages.analyses.cohort`."""
-    plan, config, rows = study.study, study.config, []
+def _cohort(fits: FitJobs) -> dict[str, Any]:
+    """Each recording with its sheet values and its labels: see `stages.analyses.cohort`."""
+    plan, config, rows = fits.study, fits.config, []
     for position, corpus in enumerate((config.corpus, *config.test_corpora)):
         labels = {name: task.members[position].labels for name, task in plan.tasks.items()}
         entries = [
             e
-            for name, e in study.corpora[corpus].corpus.entries.items()
+            for name, e in fits.corpora[corpus].corpus.entries.items()
             if any(name in own for own in labels.values())
         ]
         units = unit_numbers(entries, config.splits.group) if position else plan.dealt.unit_of
@@ -96,7 +97,7 @@ def _cohort(study: StudyJobs) -> dict[str, Any]:
             }
             held_out = bool(
                 position
-                or (not study.cross_validated and plan.dealt.runs[0].roles[units[row.recording]] == TEST)
+                or (not plan.cross_validated and plan.dealt.runs[0].roles[units[row.recording]] == TEST)
             )
             ids = {
                 "corpus": corpus,
@@ -108,13 +109,13 @@ def _cohort(study: StudyJobs) -> dict[str, Any]:
     return {
         "corpus": config.corpus,
         "cut": {
-            corpus: outputs_of(study.corpora[corpus].cut) for corpus in (config.corpus, *config.test_corpora)
+            corpus: outputs_of(fits.corpora[corpus].cut) for corpus in (config.corpus, *config.test_corpora)
         },
         "rows": rows,
         "classes": {
-            name: study.parts(name)[0].target["classes"]
+            name: plan.parts(name)[0].target["classes"]
             for name in config.tasks
-            if not study.parts(name)[0].of_examples
+            if not plan.parts(name)[0].of_examples
         },
         "permutations": config.permutations,
         "seed": config.seed,

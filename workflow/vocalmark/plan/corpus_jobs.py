@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from vocalmark import layout
-from vocalmark.config.schema import Examples
 from vocalmark.encoders.checkpoints import pin
+from vocalmark.examples import DEFAULT_CUT
 from vocalmark.features.catalogue import FEATURES, MODULE_OF
 from vocalmark.files import digest
 from vocalmark.plan.batches import make_batches
@@ -19,7 +19,6 @@ from vocalmark.plan.jobs import Cost, Job, Jobs, outputs_of
 
 DECODE_SPEED = 150  # times real time, for compressed media
 WAV_MB_PER_SECOND = 0.032
-DEFAULT_CUT = {"cut": "utterances", "shortest": Examples().shortest, "longest": Examples().longest}
 
 
 @dataclass(frozen=True)
@@ -51,6 +50,13 @@ class Request:
         )
 
 
+class BundleUse(NamedTuple):
+    identity: str  # changes with its content
+    folder: str
+    needs: list[Job]
+    implementation: str
+
+
 def download_jobs(jobs: Jobs, *settings: Mapping[str, Any]) -> dict[str, Job]:
     """By encoder, the job that fetches it. A folder's content is part of the key."""
     names = sorted({each["encoder"] for each in settings if "encoder" in each})
@@ -66,12 +72,13 @@ class CorpusJobs:
         names = make_batches({name: entry.duration for name, entry in corpus.entries.items()})
         self.batches = [{name: corpus.entries[name] for name in batch} for batch in names]
         self.speakers: dict[str, set[str]] = {}  # whose examples each feature table must hold
+        self.segmenter: BundleUse | None = None
         self.automatic: list[Job | None] = [None] * len(self.batches)
         self._extracted: dict[str, list[Job]] = {}
 
     def audio(self, entry: Entry) -> str | None:
         key = digest([entry.fingerprint, entry.row.channel, code_digest("vocalmark.stages.decode")])
-        return entry.row.audio and layout.AUDIO.format(**self.wildcards, key=key)
+        return layout.AUDIO.format(**self.wildcards, key=key) if entry.row.audio else None
 
     @cached_property
     def decoded(self) -> list[Job]:
@@ -103,6 +110,24 @@ class CorpusJobs:
             jobs.append(
                 self.jobs.add(
                     "cut", layout.CUT, self.wildcards, spec, filter(None, (decoded, automatic)), cost=cost
+                )
+            )
+        return jobs
+
+    @cached_property
+    def surveyed(self) -> list[Job]:
+        jobs = []
+        for batch, cut in zip(self.batches, self.cut, strict=True):
+            cost, paths = Cost(1 + _seconds(batch.values()) / 1000), _matrices(batch)
+            jobs.append(
+                self.jobs.add(
+                    "survey",
+                    layout.SURVEYED,
+                    self.wildcards,
+                    {"batch": cut.output},
+                    [cut],
+                    cost=cost,
+                    paths=paths,
                 )
             )
         return jobs
@@ -159,7 +184,7 @@ class CorpusJobs:
             [cut, *encoders.values()],
             code=[module],
             cost=Cost((6 if features.gpu else 1) + seconds / features.speed, memory, disk),
-            paths={name: str(entry.source) for name, entry in batch.items() if entry.row.features},
+            paths=_matrices(batch),
         )
 
     def add_tables(self) -> Job:
@@ -168,12 +193,22 @@ class CorpusJobs:
             name: {"participant": e.row.participant} | dict(sorted(e.row.values.items()))
             for name, e in entries.items()
         }
-        spec = {"cut": outputs_of(self.cut), "decoded": outputs_of(self.decoded), "rows": rows}
+        spec: dict[str, Any] = {
+            "cut": outputs_of(self.cut),
+            "decoded": outputs_of(self.decoded),
+            "rows": rows,
+        }
+        spec["surveys"] = outputs_of(self.surveyed)
         outputs = [layout.RECORDINGS, layout.SEGMENTS, layout.VOCALIZATIONS, layout.MEASURES]
         segments = sum(len(entry.labels["segments"]) for entry in entries.values())
         cost = Cost(2 + len(entries) / 1000, 800 + segments / 500 + len(entries) / 30)
         return self.jobs.add(
-            "corpus_tables", outputs, self.wildcards, spec, [*self.cut, *self.decoded], cost=cost
+            "corpus_tables",
+            outputs,
+            self.wildcards,
+            spec,
+            [*self.cut, *self.decoded, *self.surveyed],
+            cost=cost,
         )
 
 
@@ -182,6 +217,10 @@ def voiced(entry: Entry, speakers: Iterable[str]) -> tuple[float, float]:
     tallies = [tally for speaker in speakers for key, tally in entry.heard.items() if key.startswith(speaker)]
     guess = entry.unlabelled / 4 if not math.isclose(entry.unlabelled, 0, abs_tol=1e-6) else 0.0
     return sum(count for count, _ in tallies) + guess, sum(seconds for _, seconds in tallies) + guess
+
+
+def _matrices(batch: Mapping[str, Entry]) -> dict[str, str]:
+    return {name: str(entry.source) for name, entry in batch.items() if entry.row.features}
 
 
 def _seconds(entries: Iterable[Entry]) -> float:

@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,10 +16,12 @@ from vocalmark.config.schema import Corpus
 from vocalmark.errors import Problems, UserError
 from vocalmark.features.matfile import read_matrices
 from vocalmark.files import digest, read_json, write_json
+from vocalmark.ingest import NO_LABELS, labels_of
 from vocalmark.plan.code import code_digest, package_modules
 from vocalmark.segments import spans_of
 from vocalmark.sheet import Row, Sheet, read_sheet
 
+LEAST_UNLABELLED = 0.5  # s
 HASHED_WHOLE = 32 * 2**20  # bytes; of a larger file, hashing it all would hold up the login node
 
 
@@ -47,6 +50,10 @@ class Entry:
     def unlabelled(self) -> float:
         """Seconds in which it is not known who vocalizes."""
         return self.duration - sum(end - start for start, end in self.labels["covered"])
+
+    @property
+    def needs_segmenting(self) -> bool:
+        return self.unlabelled > (LEAST_UNLABELLED if self.labels["covered"] else 0)
 
 
 @dataclass(frozen=True)
@@ -77,15 +84,20 @@ class Inventory:
 
 
 def take_inventory(
-    name: str, config: Corpus, sheet_path: Path, project: Path, problems: Problems
+    name: str,
+    config: Corpus,
+    sheet_path: Path,
+    project: Path | None,
+    problems: Problems,
+    required: Sequence[str] = ("recording", "participant"),
 ) -> Inventory:
-    sheet = read_sheet(sheet_path, config.columns)
+    sheet = read_sheet(sheet_path, config.columns, required)
     problems += sheet.problems
     inventory = Inventory(name, config, sheet, {})
     # Reading every header and annotation again would make a run with nothing to do slow.
-    cache = project / layout.STATE / "inventory" / f"{name}.json"
+    cache = project and project / layout.STATE / "inventory" / f"{name}.json"
     reader = digest([config.speakers, code_digest(__name__, *package_modules("vocalmark.annotations"))])
-    saved = read_json(cache) if cache.exists() else {}
+    saved = read_json(cache) if cache and cache.exists() else {}
     known, found = saved["rows"] if saved.get("reader") == reader else {}, {}
     for row in sorted(sheet.rows, key=lambda row: row.recording):
         if not row.exclude and (row.audio or row.features):
@@ -93,7 +105,7 @@ def take_inventory(
                 state = _state(row)
                 found[state] = known.get(state) or _inspect(row, config)
                 inventory.entries[row.recording] = Entry(row, **found[state])
-    if found.keys() != known.keys() and os.access(project, os.W_OK):
+    if project and cache and found.keys() != known.keys() and os.access(project, os.W_OK):
         write_json(cache, {"reader": reader, "rows": found})
     if all(row.exclude for row in sheet.rows):
         problems.append(
@@ -130,8 +142,7 @@ def _state(row: Row) -> str:
 
 
 def _inspect(row: Row, config: Corpus) -> dict[str, Any]:
-    nothing: dict[str, Any] = {"segments": [], "covered": [], "annotated": []}
-    found = {"duration": 0.0, "media": {}, "labels": nothing, "raters": [], "heard": {}, "skipped": {}}
+    found = {"duration": 0.0, "media": {}, "labels": NO_LABELS, "raters": [], "heard": {}, "skipped": {}}
     if row.audio is None:
         assert row.features is not None
         read_matrices(row.features)
@@ -149,16 +160,7 @@ def _inspect(row: Row, config: Corpus) -> dict[str, Any]:
         )
     problems.raise_any()
     duration = media.pop("duration")
-    placed = []
-    for annotation in annotations:
-        spans = place(annotation, duration, row.annotated_from, row.annotated_to)
-        placed.append(
-            {
-                "segments": spans.segments,
-                "covered": spans.covered.tolist(),
-                "annotated": spans.annotated.tolist(),
-            }
-        )
+    placed = [labels_of(place(each, duration, row.annotated_from, row.annotated_to)) for each in annotations]
     found |= {"duration": duration, "media": media, "fingerprint": _fingerprint(row.audio)}
     if row.speaker:
         whole, kind = [[0.0, duration]], row.kind or "unknown"

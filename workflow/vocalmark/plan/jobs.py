@@ -1,4 +1,4 @@
-"""A job is a stage with a spec. Its key hashes the spec, the stage's code and the keys of the jobs it needs."""
+"""A job is a stage with a spec. Its key hashes the spec, the stage's code and the keys of its inputs."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -24,6 +24,7 @@ class Job:
     key: str
     outputs: list[str]
     inputs: list[str]
+    after: list[str]  # outputs that must exist first, but whose content does not matter
     spec: dict[str, Any]
     cost: Cost
     stamp: str | None  # for outputs with fixed names: the file that says which key made them
@@ -57,8 +58,9 @@ class Jobs:
         spec: dict[str, Any],
         needs: Iterable[Job] = (),
         code: Sequence[str] = (),
-        cost: Cost = Cost(),  # noqa: B008
+        cost: Cost = Cost(),
         paths: Mapping[str, str] | None = None,
+        after: Iterable[Job] = (),
     ) -> Job:
         """`code` names modules that the stage loads by name. `paths` locates users' files, and is not
         hashed: their fingerprints are, so a project can move without anything being recomputed.
@@ -70,7 +72,7 @@ class Jobs:
         stamp = None if "{key}" in patterns[0] else layout.STAMP.format(name=digest(outputs[0]))
         spec = spec | {"paths": dict(paths or {}), "scratch": layout.RESUME.format(key=key)}
         return self.by_output.setdefault(
-            outputs[0], Job(stage, key, outputs, sorted(needed), spec, cost, stamp)
+            outputs[0], Job(stage, key, outputs, sorted(needed), outputs_of(after), spec, cost, stamp)
         )
 
     def share(self, value: Any) -> str:

@@ -16,7 +16,7 @@ from vocalmark.models.spec import Input, ModelSpec
 from vocalmark.plan.tasks import TaskPlan
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ModelPlan:
     """One model on one task."""
 
@@ -25,12 +25,19 @@ class ModelPlan:
     settings: dict[str, Any]
     grid: dict[str, list[Any]]
     reading: dict[str, Any]  # see `vocalmark.sample.Sample.rows`
+    borrowed_from: str | None = None  # the diarization task whose fits answer for this one
 
 
-def resolve_settings(name: str, study: Study, folder: Path) -> tuple[dict[str, Any], dict[str, list[Any]]]:
+def resolve_settings(
+    name: str, study: Study, folder: Path, of_examples: bool
+) -> tuple[dict[str, Any], dict[str, list[Any]]]:
     """The model's settings under the study's budget and changes, and its grid."""
     spec = MODELS[name]
-    settings = {**spec.paper, **(spec.quick if study.budget == "quick" else {})}
+    settings = {
+        **spec.paper,
+        **(spec.quick if study.budget == "quick" else {}),
+        **(spec.on_examples if of_examples else {}),
+    }
     settings |= {
         key: _checked(spec, f"settings.{name}", key, value)
         for key, value in study.settings.get(name, {}).items()
@@ -103,7 +110,7 @@ def unsuited(name: str, task: TaskPlan, study: Study) -> str | None:
 
 def plan_model(name: str, task: TaskPlan, settings: dict[str, Any], grid: dict[str, list[Any]]) -> ModelPlan:
     spec = MODELS[name]
-    if task.ready_made and "features" in settings:
+    if task.ready_made and settings.get("features"):
         settings = settings | {
             "features": [key for key, whole in OF_A_RECORDING.items() if whole == READY_MADE]
         }

@@ -9,19 +9,22 @@ from typing import Any
 from vocalmark import layout
 from vocalmark.config.loading import load_config
 from vocalmark.errors import Problems, suggest
-from vocalmark.features.catalogue import FEATURES, OF_A_RECORDING
+from vocalmark.examples import DEFAULT_CUT
+from vocalmark.features.catalogue import OF_A_RECORDING, TABLES
 from vocalmark.files import digest
 from vocalmark.models.spec import Input
-from vocalmark.plan import analysis_jobs
+from vocalmark.plan import analysis_jobs, segment_jobs
+from vocalmark.plan.audit_jobs import AuditJobs
 from vocalmark.plan.code import LIBRARIES, version
-from vocalmark.plan.corpus_jobs import DEFAULT_CUT, CorpusJobs, Request
+from vocalmark.plan.corpus_jobs import CorpusJobs, Request
+from vocalmark.plan.fit_jobs import FitJobs
 from vocalmark.plan.inventory import Inventory, take_inventory
 from vocalmark.plan.jobs import Cost, Job, Jobs, outputs_of
 from vocalmark.plan.models import describe_input
 from vocalmark.plan.outline import outline_corpus, outline_study
 from vocalmark.plan.sources import add_sources, sheet_of
 from vocalmark.plan.studies import StudyPlan, check_columns, check_names, plan_study
-from vocalmark.plan.study_jobs import StudyJobs
+from vocalmark.plan.study_jobs import add_study
 
 RECORDED = (
     "vocalmark",
@@ -33,7 +36,6 @@ RECORDED = (
     "pyannote.metrics",
     *LIBRARIES.values(),
 )
-TABLES = [name for name, features in FEATURES.items() if features.columns]
 
 
 @dataclass
@@ -90,24 +92,41 @@ class Project:
                         check_columns(study, self.corpora)
                     else:
                         self.studies[name] = plan_study(name, study, self.corpora, self.folder)
+        for name in self.corpora:
+            for key, path in self._bundles(name).items():
+                maker = segment_jobs.made_here(path, self.root)[:1]
+                if not maker or maker[0] in self.studies or maker[0] not in self.config.studies:
+                    with self.problems.collect(f"{self.config_file}: corpora.{name}.{key}: "):
+                        segment_jobs.check_bundle(key, path, self.root, name, self.studies)
         self.problems.raise_any()
+
+    def _bundles(self, corpus: str) -> dict[str, Path]:
+        named = {key: getattr(self.config.corpora[corpus], key) for key in segment_jobs.USES}
+        return {key: self.folder / Path(path).expanduser() for key, path in named.items() if path}
 
     def complete(self) -> None:
         self.check()
         corpora = {name: CorpusJobs(self.jobs, corpus) for name, corpus in self.corpora.items()}
-        studies = {name: StudyJobs(self.jobs, study, corpora) for name, study in self.studies.items()}
+        # First every use of a feature set is made known, so that studies share its jobs.
+        fits = {name: FitJobs(self.jobs, study, corpora) for name, study in self.studies.items()}
+        audits = [AuditJobs(own) for own in fits.values()]
         tables = [(corpus, request) for corpus in corpora.values() for request in _asked_for(corpus.corpus)]
         for corpus, request in tables:
             corpus.ask(request, ["child", "adult"])
-        for study in studies.values():
-            analysis_jobs.ask_features(study)
+        for own in fits.values():
+            analysis_jobs.ask_features(own)
+        for name, corpus in corpora.items():
+            if paths := self._bundles(name):
+                bundles = {
+                    key: segment_jobs.use_bundle(corpus, path, self.root, fits) for key, path in paths.items()
+                }
+                segment_jobs.add_segmenting(corpus, bundles)
+            corpus.add_tables()
         for corpus, request in tables:
             corpus.extracted(request)
-        for corpus in corpora.values():
-            corpus.add_tables()
-        for study in studies.values():
-            study.add_all()
-            analysis_jobs.add_analyses(study)
+        for audit, outline in zip(audits, self.outline["studies"], strict=True):
+            add_study(audit.fits, audit, outline)
+            analysis_jobs.add_analyses(audit.fits)
         self._add_provenance(corpora)
         self._add_report()
 

@@ -16,11 +16,11 @@ from vocalmark.plan.tasks import TaskPlan
 from vocalmark.splits import ROLES, TEST, TRAIN, VALIDATION, Run, Units, final_roles, make_runs
 
 BALANCED = ("sex", "age_months")  # where the study names no covariates
-CROSS_VALIDATED = ("kfold", "nested", "leave_one_out")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Dealt:
+    splits: Splits
     unit_of: dict[str, int]  # by recording
     runs: list[Run]
     final: np.ndarray  # the roles for the model that is kept after cross-validation
@@ -45,7 +45,8 @@ def unit_numbers(entries: Sequence[Entry], group: str | None) -> dict[str, int]:
     return {recording: numbers[node] for recording, node in roots.items()}
 
 
-def deal_study(study: Study, tasks: Sequence[TaskPlan]) -> Dealt:
+def deal_study(study: Study, tasks: Sequence[TaskPlan], fitted: Sequence[TaskPlan]) -> Dealt:
+    """The splits hold the children of all `tasks`, and must leave enough for those that are `fitted`."""
     corpus, splits = tasks[0].own.corpus, study.splits
     named = splits.balance if splits.balance is not None else study.covariates
     balanced = (
@@ -80,10 +81,14 @@ def deal_study(study: Study, tasks: Sequence[TaskPlan]) -> Dealt:
         _given(corpus, members, splits),
     )
     dealt = Dealt(
-        unit_of, make_runs(units, splits, study.seed), final_roles(units, splits, study.seed), list(balanced)
+        splits,
+        unit_of,
+        make_runs(units, splits, study.seed),
+        final_roles(units, splits, study.seed),
+        list(balanced),
     )
     problems = Problems()
-    for task in tasks:
+    for task in fitted:
         with problems.collect(f"task '{task.name}': "):
             _require_enough(task, dealt, splits)
     problems.raise_any()

@@ -1,10 +1,11 @@
 """A study with its preset filled in, checked against its corpora, and its children dealt."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from vocalmark.config.presets import load_preset, with_preset
-from vocalmark.config.schema import Splits, Study
+from vocalmark.config.schema import Splits, Study, Task
 from vocalmark.errors import Problems, UserError, suggest
 from vocalmark.labels import DIARIZATION, OF_EXAMPLES
 from vocalmark.models.catalogue import MODELS
@@ -13,6 +14,7 @@ from vocalmark.plan.models import ModelPlan, plan_model, resolve_settings, unsui
 from vocalmark.plan.splitting import Dealt, deal_study
 from vocalmark.plan.targets import require_column
 from vocalmark.plan.tasks import TaskPlan, plan_task
+from vocalmark.split_methods import CROSS_VALIDATED
 
 USUAL_SUBGROUPS = (["sex"], ["age_months"])
 
@@ -31,6 +33,21 @@ class StudyPlan:
     @property
     def corpus(self) -> Inventory:
         return next(iter(self.tasks.values())).own.corpus
+
+    @property
+    def cross_validated(self) -> bool:
+        return self.config.splits.method in CROSS_VALIDATED
+
+    def parts(self, name: str) -> list[TaskPlan]:
+        """The task, or those that it sums."""
+        return [self.tasks[part] for part in self.sums.get(name, [name])]
+
+    def model_names(self, name: str) -> list[str]:
+        return [
+            model
+            for model in dict.fromkeys(self.config.models)
+            if all(model in self.models[part.name] for part in self.parts(name))
+        ]
 
 
 def check_names(study: Study, corpora: list[str]) -> None:
@@ -105,13 +122,21 @@ def plan_study(name: str, given: Study, corpora: dict[str, Inventory], folder: P
     chosen = given.splits.model_fields_set - {"group", "balance", "validation_share", "test_examples"}
     if not chosen and any(entry.row.split for entry in own.entries.values()):
         study = study.model_copy(update={"splits": study.splits.model_copy(update={"method": "given"})})
+    targets = {task.target for task in study.tasks.values()}
+    segmenting = any(DIARIZATION in MODELS[model].suits for model in study.models)
+    if segmenting and targets & set(OF_EXAMPLES) and DIARIZATION not in {*targets, *study.tasks}:
+        study = study.model_copy(update={"tasks": study.tasks | {DIARIZATION: Task(target=DIARIZATION)}})
+    elif not segmenting and "tasks" not in given.model_fields_set:  # the preset's task has no model left
+        study = study.model_copy(
+            update={"tasks": {key: task for key, task in study.tasks.items() if task.target != DIARIZATION}}
+        )
     tasks, settings = {}, {}
     for task in (task for task, config in study.tasks.items() if config.target):
         with problems.collect(f"task '{task}': "):
             tasks[task] = plan_task(task, study, corpora)
     for model in study.models:
         with problems.collect():
-            settings[model] = resolve_settings(model, study, folder)
+            settings[model] = [resolve_settings(model, study, folder, each) for each in (False, True)]
     for column in (column for columns in study.subgroups for column in columns):
         with problems.collect("subgroups: "):
             require_column(own, column)
@@ -125,7 +150,7 @@ def plan_study(name: str, given: Study, corpora: dict[str, Inventory], folder: P
         ]
     models, notes = _assign_models(study, tasks, settings, "models" in given.model_fields_set, problems)
     with problems.collect():
-        dealt = deal_study(study, list(tasks.values()))
+        dealt = deal_study(study, list(tasks.values()), list(tasks.values()))
     problems.raise_any()
     usual = [*load_preset(study.preset).subgroups, *USUAL_SUBGROUPS]
     present = [columns for columns in usual if all(_varies(own, column) for column in columns)]
@@ -140,7 +165,7 @@ def _varies(corpus: Inventory, column: str) -> bool:
 def _assign_models(
     study: Study,
     tasks: dict[str, TaskPlan],
-    settings: dict[str, tuple],
+    settings: dict[str, list[Any]],
     users_choice: bool,
     problems: Problems,
 ) -> tuple[dict[str, dict[str, ModelPlan]], list[str]]:
@@ -149,7 +174,13 @@ def _assign_models(
     for model in settings:
         reasons = {name: unsuited(model, task, study) for name, task in tasks.items()}
         for task in (task for task, reason in reasons.items() if reason is None):
-            models[task][model] = plan_model(model, tasks[task], *settings[model])
+            models[task][model] = plan_model(model, tasks[task], *settings[model][tasks[task].of_examples])
+            if tasks[task].type == DIARIZATION:
+                for other in (other for other in tasks.values() if other.target["name"] in OF_EXAMPLES):
+                    reading = {"per_recording": False, "inputs": {}}
+                    models[other.name][model] = replace(
+                        models[task][model], reading=reading, borrowed_from=task
+                    )
         if all(reasons.values()):
             reason = next(iter(reasons.values()))
             notes.append(f"{model} was not run: {reason}.")

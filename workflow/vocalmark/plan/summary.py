@@ -1,6 +1,6 @@
 """The cohort and the work ahead, in words."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,6 +12,7 @@ LARGE_MB = 100
 
 def cohort(project: Project) -> Iterator[str]:
     for corpus in project.outline["corpora"]:
+        inventory = project.corpora[corpus["name"]]  # the outline masks ids, which the lab may see
         length = f", {duration(corpus['seconds'])} of audio" if corpus["seconds"] else ""
         kinds = {"annotated": "annotated", "clips": "clips", "ready_made": "as ready matrices"}
         held = (
@@ -22,10 +23,12 @@ def cohort(project: Project) -> Iterator[str]:
             f"Corpus {corpus['name']}{' (synthetic)' if corpus['synthetic'] else ''}: {corpus['recordings']} recordings "
             f"({held}) of {corpus['participants']} participants{length}."
         )
-        yield from (f"  {count} excluded: {reason}" for reason, count in corpus["excluded"].items())
+        yield from (f"  {count} excluded: {reason}" for reason, count in inventory.excluded.items())
         yield from (
             f"  {count} annotation rows skipped: {reason}"
-            for reason, count in corpus["skipped_annotation_rows"].items()
+            for reason, count in sum(
+                (Counter(e.skipped) for e in inventory.entries.values()), Counter()
+            ).items()
         )
     for study in project.outline["studies"]:
         yield f"Study {study['name']}: {study['splits']['method']} splits, {study['budget']} budget."

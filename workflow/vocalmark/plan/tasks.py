@@ -33,7 +33,7 @@ class Members:
         return {entry.row.participant for entry in self.entries}
 
 
-@dataclass
+@dataclass(eq=False)
 class TaskPlan:
     name: str
     target: dict[str, Any]
@@ -72,7 +72,7 @@ def plan_task(name: str, study: Study, corpora: dict[str, Inventory]) -> TaskPla
     tested = [corpora[corpus] for corpus in study.test_corpora]
     target = describe_target(task, [own, *tested])
     members = [Members(own, "own", target), *(Members(corpus, "test", target) for corpus in tested)]
-    if study.noise_corpus and target["name"] == "voice":
+    if study.noise_corpus and target["name"] in ("voice", DIARIZATION):
         members.append(Members(corpora[study.noise_corpus], "noise", target))
     if study.pretrain_corpus and target["name"] != DIARIZATION:
         members.append(

@@ -9,23 +9,37 @@ from vocalmark import intervals
 from vocalmark.files import read_json
 from vocalmark.ingest import read_recordings
 from vocalmark.measures import measure
+from vocalmark.stages.survey import read_surveys
 from vocalmark.tables.export import write_parquet
 
 TEXT, NUMBER = pl.String(), pl.Float64()
 SPAN = {"recording": TEXT, "start": NUMBER, "end": NUMBER}
 RECORDINGS = {
     **dict.fromkeys(("recording", "participant", "audio", "sha256"), TEXT),
-    **dict.fromkeys(("duration", "covered_duration", "annotated_duration", "background", "clipped"), NUMBER),
+    **dict.fromkeys(
+        (
+            "duration",
+            "covered_duration",
+            "annotated_duration",
+            "background",
+            "clipped",
+            "snr_db",
+            "bandwidth_hz",
+        ),
+        NUMBER,
+    ),
 }
 
 
 def run(spec: dict[str, Any], recordings: Path, segments: Path, vocalizations: Path, measures: Path) -> None:
     found = read_recordings(spec["cut"])
     decoded = {name: facts for path in spec["decoded"] for name, facts in read_json(Path(path)).items()}
+    surveys = read_surveys(spec["surveys"])
     ids = [{"recording": r.name, "participant": spec["rows"][r.name]["participant"]} for r in found]
     facts = [
         own
         | decoded[r.name]
+        | surveys[r.name]._asdict()
         | {
             "duration": r.duration if r.audio else None,
             "covered_duration": intervals.total(r.covered),
@@ -41,8 +55,8 @@ def run(spec: dict[str, Any], recordings: Path, segments: Path, vocalizations: P
     rows = [(r.name, *segment) for r in found for segment in r.segments]
     schema = SPAN | dict.fromkeys(("speaker", "kind", "source"), TEXT)
     write_parquet(pl.DataFrame(rows, schema=schema, orient="row"), segments)
-    rows = [(r.name, *span) for r in found for span in r.vocalizations.tolist()]
-    write_parquet(pl.DataFrame(rows, schema=SPAN, orient="row"), vocalizations)
+    spans = [(r.name, *span) for r in found for span in r.vocalizations.tolist()]
+    write_parquet(pl.DataFrame(spans, schema=SPAN, orient="row"), vocalizations)
     measured = [
         own
         | measure(r.segments, r.covered)

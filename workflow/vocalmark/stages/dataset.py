@@ -1,17 +1,19 @@
 """A task's labelled rows, and who plays which role in each run. No other code decides what a fit sees.
 
-It reads a design, which the planner makes for each task: see `vocalmark.plan.tasks`.
+It reads a design, which the planner makes for each task: see `vocalmark.plan.designs`.
 """
 
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
+from vocalmark.files import read_json
 from vocalmark.ingest import read_recordings
 from vocalmark.labels import OF_EXAMPLES, example_class
 from vocalmark.recording import Example
@@ -19,9 +21,10 @@ from vocalmark.sample import Sample
 
 TRAIN, VALIDATION, TEST = "012"  # as the digits of a run's `roles`
 ADAPT_EXAMPLES = 30
+Run = Mapping[str, Any]  # repeat, split, fold and roles
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Part:
     """One corpus in one task. `use` is own, test, noise or pretrain."""
 
@@ -71,6 +74,10 @@ class Dataset:
         self.own = self.parts[0]
         self.pretrain = next((part for part in self.parts if part.use == "pretrain"), None)
 
+    @classmethod
+    def read(cls, path: str) -> "Dataset":
+        return cls(read_json(Path(path)))
+
     def _part(self, corpus: Mapping[str, Any]) -> Part:
         rows, target = corpus["recordings"], corpus.get("target", self.design["target"])
         found = {recording.name: recording for recording in read_recordings(corpus["cut"])}
@@ -98,11 +105,11 @@ class Dataset:
             corpus["name"], corpus["use"], sample, participant, unit, label, np.array(by_example, dtype=float)
         )
 
-    def in_role(self, run: Mapping[str, Any], units: np.ndarray, role: str) -> np.ndarray:
+    def in_role(self, run: Run, units: np.ndarray, role: str) -> np.ndarray:
         """Which of the own corpus's rows, given by their units, have this role."""
         return np.flatnonzero(np.array(list(run["roles"]))[units] == role)
 
-    def tested(self, run: Mapping[str, Any]) -> list[Tested]:
+    def tested(self, run: Run) -> list[Tested]:
         """What a run tests in each corpus. Every model of the task gets the same rows."""
         others = [part for part in self.parts if part.use in ("test", "noise")]
         adapted = [part for part in others if part.use == "test"] or [self.own]
@@ -126,6 +133,10 @@ class Dataset:
             if len(rows):
                 tested.append(Tested(part, rows, adapt))
         return tested
+
+
+def run_columns(run: Run) -> dict[str, pl.Expr]:
+    return {key: pl.lit(run[key], pl.Int64) for key in ("repeat", "split", "fold")}
 
 
 def _draw(

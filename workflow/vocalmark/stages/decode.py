@@ -8,13 +8,14 @@ from typing import Any
 from vocalmark.audio.media import decode
 from vocalmark.errors import Problems
 from vocalmark.files import read_json, sha256, write_json
+from vocalmark.progress import progress
 
 log = logging.getLogger(__name__)
 
 
 def run(spec: dict[str, Any], output: Path) -> None:
     problems, found = Problems(), {}
-    for name, entry in spec["recordings"].items():
+    for name, entry in progress(spec["recordings"].items(), "recordings"):
         source = Path(spec["paths"][name])
         with problems.collect():
             found[name] = (
@@ -23,7 +24,7 @@ def run(spec: dict[str, Any], output: Path) -> None:
                 else _matrices(source)
             )
     problems.raise_any()
-    log.info("%d recordings, %.1f minutes", len(found), sum(r["duration"] for r in found.values()) / 60)
+    log.debug("%d recordings, %.1f minutes", len(found), sum(r["duration"] for r in found.values()) / 60)
     write_json(output, found)
 
 

@@ -24,13 +24,11 @@ def run(spec: dict[str, Any], output: Path) -> None:
         for r in read_recordings([spec["batch"]])
     ]
     examples = [e for r in recordings for e in cut_examples(r, spec["cut"]) if e.speaker in spec["speakers"]]
-    log.info("%s of %d examples", spec["features"], len(examples))
+    log.debug("%s of %d examples", spec["features"], len(examples))
     with atomic(output) as folder:
         folder.mkdir()
         index = store.write_batch(
             folder, examples, features.extract(examples, **settings) if examples else ()
         )
-        named = features.columns and examples
-        store.write_index(
-            folder, index | {"columns": features.columns(settings, index["shapes"][0][-1]) if named else []}
-        )
+        columns = features.column_names(settings, next(iter(index["shapes"]), None))
+        store.write_index(folder, index | {"columns": columns})

@@ -10,9 +10,9 @@ import polars as pl
 
 from vocalmark.evaluation.predictions import Null, Predictions
 from vocalmark.models.base import Target
+from vocalmark.split_methods import CROSS_VALIDATED, POOLED_BY_REPEAT
 
 KEYS = ["repeat", "split", "fold", "role", "corpus", "recording", "start", "end"]
-POOLED_BY_REPEAT = ("kfold", "leave_one_out")  # each repeat tests every child once
 
 
 @dataclass(frozen=True)
@@ -25,11 +25,11 @@ class Fitted:
     null: tuple[np.ndarray, np.ndarray] | None  # shuffled labels and refitted outputs, by `null_row`
 
     @classmethod
-    def read(cls, design: Mapping[str, Any], jobs: Sequence[str]) -> Self:
+    def read(cls, design: Mapping[str, Any], jobs: Sequence[str], baseline: str = "") -> Self:
         tables, truths, outputs, offset = [], [], [], 0
         for path in sorted(
-            (p for job in jobs for p in Path(job).glob("*/predictions.parquet")),
-            key=lambda p: int(p.parent.name),
+            (p for job in jobs for p in Path(job).glob(f"*/{baseline}/predictions.parquet")),
+            key=lambda p: int(p.parents[bool(baseline)].name),
         ):
             table = pl.read_parquet(path)
             null_row = np.full(len(table), -1)
@@ -66,7 +66,7 @@ class Fitted:
 
     def test_sets(self) -> dict[str, list[str]]:
         """Each test set's name, and the corpora whose rows it holds."""
-        tested = set(self.table["corpus"].unique())
+        tested = set(self.table.filter(role="test")["corpus"].unique())
         uses = {
             corpus["name"]: corpus["use"] for corpus in self.design["corpora"] if corpus["name"] in tested
         }
@@ -90,30 +90,45 @@ class Fitted:
         }
         return table.with_columns(**numbers, number=pl.int_range(pl.len())).drop("participant", "unit")
 
-    def predictions(self, corpora: Sequence[str], role: str = "test") -> Predictions:
+    def rows(self, corpora: Sequence[str], role: str = "test") -> pl.DataFrame:
         rows = self.table.filter(role=role).join(
             self.recordings(corpora), ["corpus", "recording"], maintain_order="left"
         )
         by_repeat = corpora[0] == self.own and role == "test" and self.design["method"] in POOLED_BY_REPEAT
-        run = rows.select(
-            pl.struct(["repeat"] if by_repeat else ["repeat", "split", "fold"]).rank("dense") - 1
-        ).to_series()
-        output = rows.select("^output_.*$").to_numpy()
-        null = None
+        return rows.with_columns(
+            run=pl.struct(KEYS[: 1 if by_repeat else 3]).rank("dense").cast(pl.Int64) - 1
+        )
+
+    def places(self, rows: pl.DataFrame) -> dict[str, Any]:
+        """All that `Predictions` takes but the outputs."""
+        columns = {
+            "run": "run",
+            "child": "child",
+            "participant": "person",
+            "recording": "number",
+            "truth": "y",
+        }
+        reused = self.design["method"] in CROSS_VALIDATED and self.own in rows["corpus"]
+        return {name: rows[column].to_numpy() for name, column in columns.items()} | {
+            "cross_validated": reused
+        }
+
+    def predictions(self, corpora: Sequence[str], role: str = "test") -> Predictions:
+        rows, null = self.rows(corpora, role), None
         if self.null and len(rows) and (rows["null_row"] >= 0).all():
             null = Null(*self.null, rows["null_row"].to_numpy(), per_run=self.design["method"] == "kfold")
-        columns = (run.cast(pl.Int64), rows["child"], rows["person"], rows["number"], rows["y"])
+        output = rows.select("^output_.*$").to_numpy()
         return Predictions(
             self.target,
-            *(c.to_numpy() for c in columns),
-            output if self.target.classes else output[:, 0],
-            null,
+            **self.places(rows),
+            output=output if self.target.classes else output[:, 0],
+            null=null,
         )
 
     def public(self, model: str) -> pl.DataFrame:
         """The test rows, as predictions.parquet holds them."""
         rows = self.table.filter(role="test")
-        place = [
+        place: list[Any] = [
             pl.lit(model).alias("model"),
             *KEYS[:3],
             "corpus",

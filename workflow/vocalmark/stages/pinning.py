@@ -9,6 +9,6 @@ from vocalmark.files import read_json
 
 def pinned(settings: Mapping[str, Any], encoders: Mapping[str, str]) -> dict[str, Any]:
     """`encoders` gives the download rule's output for each name."""
-    if "encoder" not in settings:
+    if settings.get("encoder") not in encoders:
         return dict(settings)
     return {**settings, "encoder": read_json(Path(encoders[settings["encoder"]]))["pinned"]}

@@ -1,7 +1,7 @@
-"""One task's predictions from all its models, with their statistics and paired comparisons."""
+"""One task's predictions from all its models, with their statistics, paired comparisons and audit."""
 
 import operator
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import reduce
 from itertools import combinations
 from pathlib import Path
@@ -9,26 +9,14 @@ from typing import Any
 
 import polars as pl
 
+from vocalmark.evaluation import usefulness
 from vocalmark.evaluation.statistics import Method, Row, all_statistics, describe, differences
-from vocalmark.evaluation.subsets import Grouping, groupings
 from vocalmark.files import atomic, read_json
+from vocalmark.labels import visit_ranks
+from vocalmark.stages import score_tables as tables
+from vocalmark.stages.auditing import write_audit
 from vocalmark.stages.fitted import Fitted
 from vocalmark.tables.export import write_parquet
-
-TEXT, NUMBER, COUNT = pl.String(), pl.Float64(), pl.Int64()
-STATISTICS = {
-    **dict.fromkeys(("task", "model", "corpus", "subset", "unit", "statistic"), TEXT),
-    **dict.fromkeys(("value", "low", "high", "p"), NUMBER),
-    **dict.fromkeys(("n_participants", "n_recordings", "n_runs"), COUNT),
-    "sd": NUMBER,
-    "note": TEXT,
-}
-COMPARISONS = {
-    **dict.fromkeys(("task", "model", "against", "corpus", "unit", "statistic"), TEXT),
-    **dict.fromkeys(("value", "low", "high"), NUMBER),
-    "n_participants": COUNT,
-}
-CROSS_VALIDATED = ("kfold", "nested", "leave_one_out")
 
 
 def run(spec: dict[str, Any], predictions: Path, scores: Path) -> None:
@@ -39,43 +27,52 @@ def run(spec: dict[str, Any], predictions: Path, scores: Path) -> None:
     }
     write_parquet(pl.concat(each.public(model) for model, each in fitted.items()), predictions)
     with atomic(scores) as folder:
-        rows = (row | {"model": model} for model, each in fitted.items() for row in _statistics(spec, each))
-        write_rows(rows, STATISTICS, spec["task"], folder / "statistics.parquet")
-        write_rows(_comparisons(spec, fitted), COMPARISONS, spec["task"], folder / "comparisons.parquet")
-
-
-def write_rows(rows: Iterable[Row], schema: Mapping[str, pl.DataType], task: str, path: Path) -> None:
-    write_parquet(pl.DataFrame([row | {"task": task} for row in rows], schema=schema), path)
-
-
-def method_of(spec: Mapping[str, Any], fitted: Fitted, corpora: Sequence[str]) -> Method:
-    reused = corpora[0] == fitted.own and fitted.design["method"] in CROSS_VALIDATED
-    return Method(reused, spec["permutations"], fitted.design["seed"])
-
-
-def subgroups_of(spec: Mapping[str, Any], recordings: pl.DataFrame) -> list[Grouping]:
-    cells = [spec["values"][corpus][name] for corpus, name in recordings.select("corpus", "recording").rows()]
-    values = {column: [row[number] for row in cells] for number, column in enumerate(spec["columns"])}
-    return list(groupings(spec["subgroups"], values, recordings["child"].to_numpy()))
+        for rows, schema, name in (
+            (_statistics, tables.STATISTICS, "statistics"),
+            (_calibration, tables.CALIBRATION, "calibration"),
+        ):
+            found = (row | {"model": model} for model, each in fitted.items() for row in rows(spec, each))
+            tables.write_rows(found, schema, spec["task"], folder / f"{name}.parquet")
+        tables.write_rows(
+            _comparisons(spec, fitted), tables.COMPARISONS, spec["task"], folder / "comparisons.parquet"
+        )
+        write_audit(spec, fitted, folder)
 
 
 def _statistics(spec: Mapping[str, Any], fitted: Fitted) -> Iterator[Row]:
+    unit, seed = spec["unit"], fitted.design["seed"]
     for name, corpora in fitted.test_sets().items():
-        groups, method = subgroups_of(spec, fitted.recordings(corpora)), method_of(spec, fitted, corpora)
-        yield from (
-            row | {"corpus": name}
-            for row in all_statistics(fitted.predictions(corpora), groups, method, spec["unit"])
-        )
+        recordings, method = fitted.recordings(corpora), Method(spec["permutations"], seed)
+        predictions = fitted.predictions(corpora)
+        rows = list(all_statistics(predictions, tables.subgroups_of(spec, recordings), method, unit))
+        pooled = predictions.per(unit)
+        extra = [
+            *(
+                usefulness.of_classes(pooled, spec["prevalence"], seed)
+                if fitted.target.classes
+                else usefulness.of_scores(pooled, seed)
+            )
+        ]
+        if unit == "recording":
+            extra += usefulness.over_visits(
+                pooled, visit_ranks(tables.sheet_values(spec, recordings)["visit"]), method
+            )
+        yield from ({"corpus": name, "subset": "all", "unit": unit} | row for row in rows + extra)
     if len(validation := fitted.predictions([fitted.own], "validation")):
         place = {
             "corpus": fitted.own,
             "subset": "validation",
-            "unit": spec["unit"],
+            "unit": unit,
             "note": "These rows chose the model, so they flatter it.",
         }
+        yield from (row | place for row in describe(validation.per(unit), Method(0, seed)))
+
+
+def _calibration(spec: Mapping[str, Any], fitted: Fitted) -> Iterator[Row]:
+    for name, corpora in fitted.test_sets().items() if fitted.target.classes else ():
         yield from (
-            row | place
-            for row in describe(validation.per(spec["unit"]), Method(True, 0, fitted.design["seed"]))
+            row | {"corpus": name}
+            for row in usefulness.calibration(fitted.predictions(corpora).per(spec["unit"]))
         )
 
 

@@ -8,8 +8,7 @@ import numpy as np
 import polars as pl
 
 from vocalmark.files import read_json
-from vocalmark.stages.dataset import Dataset
-from vocalmark.stages.fit import run_columns
+from vocalmark.stages.dataset import Dataset, run_columns
 from vocalmark.tables.export import write_parquet
 
 ROLES = np.array(["train", "validation", "test"])

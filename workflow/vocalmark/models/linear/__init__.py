@@ -8,17 +8,24 @@ _NAMES = {
     "prosody": "the 49 prosodic features",
     "egemaps": "the 88 eGeMAPS functionals",
     "compare": "the 6,373 ComParE 2016 functionals",
+    "whisper": "the mean states of a frozen Whisper encoder's first layers",
 }
+_WHISPER = {"encoder": "openai/whisper-tiny", "depth": 2}
 
 
 def _blended_inputs(settings: Settings) -> dict[str, Input]:
-    return {name: Input(name) for name in settings["features"]}
+    return {name: _input(name, settings) for name in settings["features"]}
+
+
+def _input(features: str, settings: Settings) -> Input:
+    return Input(features, {key: settings[key] for key in _WHISPER} if features == "whisper" else {})
 
 
 def _ridge(features: str) -> ModelSpec:
     return ModelSpec(
         "vocalmark.models.linear.ridge:Ridge",
-        inputs=lambda settings: {features: Input(features)},
+        inputs=lambda settings: {features: _input(features, settings)},
+        paper=_WHISPER if features == "whisper" else {},
         methods=f"a ridge model on {_NAMES[features]}, standardised, with its penalty set by leaving out one "
         "training child at a time",
         rows="pooled",
@@ -42,9 +49,10 @@ MODELS = {
     "auto": ModelSpec(
         "vocalmark.models.linear.ridge:Blend",
         inputs=_blended_inputs,
-        methods="a blend of ridge models on {features} features, whole and by family, each weighted by its "
+        methods="a blend of ridge models on {features} features, whole, by family and one by one, each weighted by its "
         "error when one training child at a time is left out",
-        paper={"features": ["prosody", "egemaps"]},
+        paper={"features": ["prosody", "egemaps"], **_WHISPER},
+        on_examples={"features": ["egemaps", "whisper"]},
         choices={"features": tuple(_NAMES)},
         rows="pooled",
         validates=False,

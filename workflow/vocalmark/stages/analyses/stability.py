@@ -1,6 +1,5 @@
 """How well each child's true score at one visit agrees with that at the next: one row per pair of scores."""
 
-import re
 from collections import defaultdict
 from itertools import pairwise
 from pathlib import Path
@@ -11,7 +10,7 @@ import polars as pl
 
 from vocalmark.evaluation.predictions import Predictions
 from vocalmark.evaluation.statistics import Method, describe
-from vocalmark.labels import as_text
+from vocalmark.labels import as_text, visit_order
 from vocalmark.models.base import Target
 from vocalmark.stages.analyses.cohort import Cohort
 from vocalmark.tables.export import write_parquet
@@ -21,14 +20,6 @@ SCHEMA = {
     **dict.fromkeys(("first", "second", "r", "low", "high", "p"), pl.Float64()),
     "n_participants": pl.Int64(),
 }
-_BEFORE = ("baseline", "pre", "before", "intake")
-
-
-def visit_order(visit: str) -> tuple[bool, list[str]]:
-    """T2 comes before T10, and `pre` before `post`."""
-    return not visit.casefold().startswith(_BEFORE), [
-        part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", visit)
-    ]
 
 
 def run(spec: dict[str, Any], output: Path) -> None:
@@ -50,7 +41,7 @@ def run(spec: dict[str, Any], output: Path) -> None:
             if len(pairs) >= 3:
                 each = np.arange(len(pairs))
                 paired = Predictions(Target(), 0 * each, each, each, each, pairs[:, 0], pairs[:, 1])
-                r = next(describe(paired, Method(False, cohort.permutations, cohort.seed)))
+                r = next(describe(paired, Method(cohort.permutations, cohort.seed)))
                 summary = r | {"task": task, "first_visit": first, "second_visit": second, "r": r["value"]}
                 found += [summary | {"first": one, "second": other} for one, other in pairs.tolist()]
     write_parquet(pl.DataFrame(found, schema=SCHEMA), output)

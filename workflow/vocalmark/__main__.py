@@ -1,0 +1,3 @@
+from vocalmark.cli import main
+
+main()

@@ -1,0 +1,109 @@
+"""A bundle's model card: what it does, how well, what the audit found, and on what terms it may be used."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from vocalmark.split_methods import CROSS_VALIDATED
+
+Row = Mapping[str, Any]
+SHOWN = ("r", "rmse", "ccc", "prediction_interval", "uar", "macro_f1", "sensitivity", "specificity", "auc")
+SHOWN_FOR_SEGMENTERS = ("detection_error", "identification_error", "f1_child", "f1_adult", "recall_cry")
+TERMS = {
+    (
+        "egemaps",
+        "compare",
+    ): "Its features come from openSMILE, whose licence allows research but no commercial product.",
+    ("prosody",): "Its features come from Praat through Parselmouth, which is under the GPL, version 3.",
+}
+
+
+def model_card(
+    manifest: Row, parts: Sequence[Row], about: Row, statistics: Sequence[Row], audit: Sequence[Row]
+) -> str:
+    return "\n".join(_lines(manifest, parts, about, statistics, audit)) + "\n"
+
+
+def _text(value: Any) -> str:
+    return re.sub(r"([\\`*\[\]<>|])", r"\\\1", " ".join(str(value).split()))
+
+
+def _number(value: float | None) -> str:
+    return "" if value is None else f"{value:.3f}"
+
+
+def _lines(
+    manifest: Row, parts: Sequence[Row], about: Row, statistics: Sequence[Row], audit: Sequence[Row]
+) -> Iterator[str]:
+    target, training = manifest["target"], parts[0]["training"]
+    classes = f" ({', '.join(map(_text, target['classes']))})" if target["classes"] else ""
+    yield from (
+        f"# {manifest['model']} for {_text(target['name'])}{classes}",
+        "",
+        "**For research, not diagnosis.**",
+        "",
+    )
+    if manifest["synthetic"]:
+        yield from (
+            "**Trained or tested on synthetic data. Its results say nothing about real children.**",
+            "",
+        )
+    yield f"From the study `{manifest['study']}`, task `{manifest['task']}`, at the {about['budget']} budget."
+    yield f"It was trained on {training['recordings']} recordings of {len(training['heard'])} participants."
+    yield from (
+        "",
+        "## Method",
+        "",
+        _text(
+            " ".join(
+                [about["methods"][0].upper() + about["methods"][1:].rstrip(".") + ".", *about["features"]]
+            )
+        ),
+        "",
+    )
+    yield from (f"- {_text(citation)}" for citation in filter(None, [about["citation"], *about["citations"]]))
+    yield from ("", "## Results", "")
+    if about["method"] in CROSS_VALIDATED:
+        yield f"These come from {about['method']} cross-validation by child, and so from other fits of the same kind as this one."
+    else:
+        yield "These come from this very model, on children that it was not trained on."
+    yield from (
+        "",
+        f"| corpus | statistic, per {about['unit']} | value | 95% interval | p | participants |",
+        "|---|---|---|---|---|---|",
+    )
+    for row in (row for row in statistics if row["statistic"] in (*SHOWN, *SHOWN_FOR_SEGMENTERS)):
+        interval = "" if row["low"] is None else f"{_number(row['low'])} to {_number(row['high'])}"
+        yield f"| {row['corpus']} | {row['statistic']} | {_number(row['value'])} | {interval} | {_number(row['p'])} | {row['n_participants']} |"
+    yield from ("", "## Audit", "", "| corpus | check | status | finding |", "|---|---|---|---|")
+    yield from (
+        f"| {row['corpus']} | {row['check']} | {row['status']} | {_text(row['message'])} |" for row in audit
+    )
+    yield from ("", "## Privacy", "")
+    if about["holds_rows"]:
+        yield "**This bundle holds feature rows of the training children.** Share it only as you would share their data."
+    else:
+        yield "This bundle holds no feature rows of the training children, only weights and the features' means and spreads."
+    yield "It lists a hash of each training participant's id, so that a later study can tell whom it has heard."
+    yield from (
+        "",
+        "## Licence terms",
+        "",
+        "vocalmark's code is under the MIT licence. The terms of the training data apply to these weights.",
+    )
+    inputs = list(parts[0]["reading"]["inputs"].values())
+    if not manifest["ready_made"]:
+        yield from (
+            terms
+            for prefixes, terms in TERMS.items()
+            if any(how["features"].startswith(prefixes) for how in inputs)
+        )
+    encoders = {
+        settings["encoder"]
+        for settings in (parts[0]["settings"], *(how["settings"] for how in inputs))
+        if "encoder" in settings
+    }
+    yield from (
+        f"It builds on the encoder {_text(encoder)}, whose own licence applies."
+        for encoder in sorted(encoders)
+    )

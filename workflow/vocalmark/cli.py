@@ -1,0 +1,132 @@
+"""The `vocalmark` command. Each command imports what it needs only once it runs, so that --help is quick."""
+
+import logging
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from vocalmark.errors import UserError, describe
+
+app = typer.Typer(
+    help="From recordings of children to segments, features, models and a report. For research, not diagnosis.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+Project = Annotated[Path, Argument(metavar="DIR", help="The project's folder, which holds its config.yaml.")]
+Speakers = Annotated[
+    list[str] | None,
+    Option(
+        "--speaker",
+        metavar="LABEL=WHO",
+        help="What an annotation's label means, as in SPK_01=child. Repeatable.",
+    ),
+]
+
+
+class Example(StrEnum):
+    demo = "demo"
+    asdspeech = "asdspeech"
+
+
+@app.command()
+def init(
+    directory: Project,
+    example: Annotated[Example | None, Option(help="A project that runs as it is.")] = None,
+    source: Annotated[
+        Path | None,
+        Option(
+            "--from",
+            metavar="FOLDER",
+            help="Draft the sheet from these recordings. For asdspeech: a copy of the authors' files.",
+        ),
+    ] = None,
+) -> None:
+    """Write a commented project to start from. Nothing is overwritten."""
+    from vocalmark.commands.init import init_project
+
+    print(*init_project(directory, example and example.value, source), sep="\n")
+
+
+@app.command()
+def check(directory: Project) -> None:
+    """List every problem in a project, or sum up its cohort and the work ahead."""
+    from vocalmark.commands.check import check_project
+
+    print(*check_project(directory), sep="\n")
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def run(context: typer.Context, directory: Project) -> None:
+    """Run a project. Options after DIR go to Snakemake: --profile slurm, --cores 4, -n."""
+    from vocalmark.launch.command import run_snakemake
+
+    run_snakemake(directory, context.args)
+
+
+@app.command()
+def segment(
+    audio: Annotated[list[Path], Argument(help="Audio or video files.")],
+    out: Annotated[Path, Option(metavar="DIR", help="Where the annotations and measures.csv go.")],
+    model: Annotated[Path | None, Option(metavar="BUNDLE", help="A trained `frames` bundle.")] = None,
+    adapt: Annotated[
+        Path | None, Option(metavar="ANNOTATION", help="Labels for about 30 s of the first recording.")
+    ] = None,
+    kinds: Annotated[
+        Path | None, Option(metavar="BUNDLE", help="A bundle that tells speech from nonverbal sounds.")
+    ] = None,
+    encoder: Annotated[
+        str | None, Option(metavar="NAME", help="With --adapt alone: a Whisper checkpoint's name or folder.")
+    ] = None,
+    speakers: Speakers = None,
+) -> None:
+    """Find when the child and the adult vocalize."""
+    from vocalmark.commands.segment import segment_files
+
+    segment_files(audio, out, model, adapt, kinds, encoder, _mapping(speakers))
+    print(f"Wrote {out}. In Praat or ELAN, the tier `check` marks what to listen to first.")
+
+
+@app.command()
+def predict(
+    sheet: Annotated[Path, Argument(help="A sheet of the recordings to score.")],
+    model: Annotated[Path, Option(metavar="BUNDLE", help="A folder from results/models.")],
+    out: Annotated[Path, Option(metavar="FILE.csv", help="The table to write.")],
+    segmenter: Annotated[
+        Path | None, Option(metavar="BUNDLE", help="Segments what no annotation covers.")
+    ] = None,
+    speakers: Speakers = None,
+) -> None:
+    """Score new recordings with a bundle."""
+    from vocalmark.commands.predict import predict_to_file
+
+    print(*predict_to_file(sheet, model, out, segmenter, _mapping(speakers)), sep="\n")
+
+
+def _mapping(pairs: list[str] | None) -> dict[str, str]:
+    mapping = {}
+    for pair in pairs or ():
+        label, _, who = pair.rpartition("=")
+        if not label or who not in ("child", "adult", "other", "ignore"):
+            raise UserError(f"--speaker {pair}: give LABEL=child, LABEL=adult, LABEL=other or LABEL=ignore.")
+        mapping[label] = who
+    return mapping
+
+
+def main() -> None:
+    log = logging.getLogger("vocalmark")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    try:
+        app()
+    except UserError as error:
+        sys.exit(describe(error))
+    except OSError as error:
+        sys.exit(
+            f"Error: {error.filename or 'a file'}: {error.strerror or error}. Check the path, its permissions and the free space."
+        )

@@ -1,0 +1,186 @@
+"""The jobs that fit a study's models, and the one that must pass before any of them starts."""
+
+import math
+from collections.abc import Iterator, Mapping
+from functools import cache, cached_property
+from itertools import groupby
+from typing import Any
+
+from vocalmark import layout
+from vocalmark.labels import DIARIZATION
+from vocalmark.plan.corpus_jobs import CorpusJobs, Request, download_jobs, voiced
+from vocalmark.plan.designs import make_design
+from vocalmark.plan.jobs import Cost, Job, Jobs, outputs_of
+from vocalmark.plan.models import ModelPlan
+from vocalmark.plan.splitting import Dealt
+from vocalmark.plan.studies import StudyPlan
+from vocalmark.plan.tasks import TaskPlan
+
+ONE_JOB = 120.0  # s; fits that take less in all share one job
+ONE_TORCH_JOB = 15.0
+MOST_MAPPED_MB = 8000  # of a memory-mapped cache that a fit is given memory for
+
+
+class FitJobs:
+    def __init__(self, jobs: Jobs, study: StudyPlan, corpora: Mapping[str, CorpusJobs]) -> None:
+        self.jobs, self.study, self.corpora, self.config = jobs, study, corpora, study.config
+        self.design, self.of = cache(self._design), cache(self._of)
+        for task in study.tasks.values():
+            for model in study.models[task.name].values():
+                self.ask(task, model)
+
+    def ask(self, task: TaskPlan, model: ModelPlan, speakers: list[str] | None = None) -> None:
+        for corpus, _, request in self._requests(task, model):
+            corpus.ask(request, speakers or task.selection["speakers"])
+
+    def _requests(self, task: TaskPlan, model: ModelPlan) -> Iterator[tuple[CorpusJobs, str, Request]]:
+        for members in task.members:
+            if members.use != "pretrain" or model.spec.pretrains:
+                for key, how in model.reading["inputs"].items():
+                    yield self.corpora[members.corpus.name], key, Request.of(how, task.selection["cut"])
+
+    def cut(self, task: TaskPlan) -> list[Job]:
+        return [job for members in task.members for job in self.corpora[members.corpus.name].cut]
+
+    def _design(self, task: TaskPlan, dealt: Dealt | None = None) -> str:
+        return self.jobs.share(make_design(self.study, task, dealt or self.study.dealt, self.corpora))
+
+    @cached_property
+    def overlap(self) -> Job:
+        tasks = self.study.tasks.values()
+        corpora = {
+            members.corpus.name: self.corpora[members.corpus.name]
+            for task in tasks
+            for members in task.members
+        }
+        segmenters = {name: corpus.segmenter for name, corpus in corpora.items() if corpus.segmenter}
+        spec = {
+            "study": self.study.name,
+            "designs": [self.design(task) for task in tasks],
+            "surveys": {name: outputs_of(corpus.surveyed) for name, corpus in corpora.items()},
+            "segmenters": {name: bundle.identity for name, bundle in segmenters.items()},
+        }
+        needs = [job for corpus in corpora.values() for job in corpus.surveyed]
+        hours = (
+            sum(entry.duration for corpus in corpora.values() for entry in corpus.corpus.entries.values())
+            / 3600
+        )
+        paths = {name: bundle.folder for name, bundle in segmenters.items()}
+        return self.jobs.add(
+            "overlap",
+            layout.OVERLAP,
+            {"study": self.study.name},
+            spec,
+            needs,
+            cost=Cost(2 + hours, 1500 + 4 * hours),
+            paths=paths,
+        )
+
+    def spec(
+        self, task: TaskPlan, model: ModelPlan, dealt: Dealt | None = None
+    ) -> tuple[dict[str, Any], list[Job]]:
+        """What `vocalmark.stages.fitter.Fitter` takes, and the jobs that it needs."""
+        features: dict[str, dict[str, list[str]]] = {members.corpus.name: {} for members in task.members}
+        needs = self.cut(task)
+        for corpus, key, request in self._requests(task, model):
+            needs += corpus.extracted(request)
+            features[corpus.corpus.name][key] = outputs_of(corpus.extracted(request))
+        own = model.settings if model.spec.torch else {}  # only a torch model runs an encoder itself
+        encoders = download_jobs(
+            self.jobs, own, *(how["settings"] for how in model.reading["inputs"].values())
+        )
+        refits = model.spec.refits and self.study.cross_validated and not model.grid and not dealt
+        spec = {
+            "where": f"study '{self.study.name}', task '{task.name}', model '{model.name}'",
+            "design": self.design(task, dealt) if dealt else self.design(task),
+            "model": model.name,
+            "implementation": model.spec.implementation,
+            "settings": model.settings,
+            "grid": model.grid,
+            "reading": model.reading,
+            "features": features,
+            "encoders": {name: job.output for name, job in encoders.items()},
+            "validates": model.spec.validates or bool(model.grid),
+            "scores_validation": model.spec.scores_validation and task.type != DIARIZATION,
+            "pretrains": model.spec.pretrains,
+            "adapts": model.spec.adapts,
+            "permutations": self.config.permutations if refits else 0,
+            "kept": None if dealt else self._kept_run(model),
+        }
+        return spec, [*needs, *encoders.values()]
+
+    def _of(self, task: TaskPlan, model: ModelPlan, dealt: Dealt | None = None) -> list[Job]:
+        """The last one saves the model that is kept. With other splits than the study's, none is kept."""
+        wildcards = {"study": self.study.name, "task": task.name, "model": model.name}
+        if model.borrowed_from:
+            segmenter = self.of(
+                self.study.tasks[model.borrowed_from], self.study.models[model.borrowed_from][model.name]
+            )
+            tested = [job for job in segmenter if job.spec["runs"] != ["final"]]
+            spec = {
+                "design": self.design(task),
+                "segmenter": outputs_of(tested),
+                "runs": list(range(len(self.study.dealt.runs))),
+            }
+            return [
+                self.jobs.add(
+                    "frames_on_examples",
+                    layout.FITTED,
+                    wildcards,
+                    spec,
+                    [*self.cut(task), *tested],
+                    cost=Cost(20, 2000),
+                )
+            ]
+        spec, needs = self.spec(task, model, dealt)
+        seconds = (
+            _rows(task, model)
+            * model.spec.seconds_per_row(model.settings)
+            * math.prod(map(len, model.grid.values()))
+        )
+        cached = 12 * sum(job.cost.disk_mb for job in needs if job.stage == "extract")
+        mapped = any(how["sequence"] for how in model.reading["inputs"].values())
+        memory = model.spec.memory_mb + min(cached, MOST_MAPPED_MB if mapped else math.inf)
+        return [
+            self.jobs.add(
+                "fit_frames" if task.type == DIARIZATION else "fit",
+                layout.TRAINED if model.spec.torch else layout.FITTED,
+                wildcards,
+                spec | {"runs": runs},
+                needs,
+                code=[model.spec.implementation.partition(":")[0]],
+                cost=Cost(2 + seconds * len(runs), memory, fits=len(runs)),
+                after=[self.overlap],
+            )
+            for runs in _share_out(
+                dealt or self.study.dealt,
+                spec["kept"],
+                seconds,
+                ONE_TORCH_JOB if model.spec.torch else ONE_JOB,
+            )
+        ]
+
+    def _kept_run(self, model: ModelPlan) -> int | str:
+        return "final" if self.study.cross_validated and not model.spec.adapts else 0
+
+    def kept(self, task: TaskPlan, model: ModelPlan) -> tuple[Job, str]:
+        job = self.of(task, model)[-1]
+        return job, f"{job.output}/{self._kept_run(model)}/model"
+
+
+def _rows(task: TaskPlan, model: ModelPlan) -> float:
+    if model.reading["per_recording"]:
+        return len(task.own.labels)
+    count, seconds = map(
+        sum, zip(*(voiced(entry, task.selection["speakers"]) for entry in task.own.entries), strict=True)
+    )
+    return count if task.selection["cut"]["cut"] == "utterances" else seconds
+
+
+def _share_out(dealt: Dealt, kept: int | str | None, seconds: float, one_job: float) -> list[list[int | str]]:
+    """The runs of each job: all in one, or an outer split to each. The kept run is in the last."""
+    runs, nested = dealt.runs, dealt.splits.method == "nested"
+    by_split = groupby(range(len(runs)), lambda number: runs[number].split if nested else number)
+    groups: list[list[int | str]] = [list(numbers) for _, numbers in by_split]
+    groups = [*groups, ["final"]] if kept == "final" else groups[::-1]
+    return [[number for group in groups for number in group]] if seconds * len(runs) < one_job else groups

@@ -1,0 +1,89 @@
+"""Applying a bundle to recordings, through the code that evaluated it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from vocalmark.bundle import Bundle
+from vocalmark.features.catalogue import FEATURES
+from vocalmark.models.base import Model
+from vocalmark.models.novelty import strangeness
+from vocalmark.recording import Example, Recording
+from vocalmark.sample import Reader, Sample, combine
+from vocalmark.segments import KINDS
+
+
+@dataclass(frozen=True)
+class Scored:
+    """One entry per prediction: a whole recording, or an example."""
+
+    examples: list[Example]
+    output: np.ndarray  # scores, or probabilities [row, class]
+    strangeness: np.ndarray  # above 1: unlike the training data
+
+
+class Scorer:
+    def __init__(self, bundle: Bundle) -> None:
+        self.bundle = bundle
+        self.parts: list[tuple[Mapping[str, Any], Model]] = [
+            (part.manifest, part.load()) for part in bundle.parts
+        ]
+
+    def __call__(
+        self,
+        recordings: list[Recording],
+        keep: Callable[[Example], bool] = lambda example: True,
+        **changes: Any,
+    ) -> Scored:
+        """`changes` replace keys of the bundle's selection of examples. The parts of a sum share their features."""
+        manifest = self.parts[0][0]
+        sample = Sample.select(recordings, manifest["selection"] | changes, keep)
+        sources = sample.sources(manifest["reading"])
+        made = np.flatnonzero([len(own) > 0 for own in sources])
+        items = sample.items(sample.per_recording)[0]
+        if not len(made):
+            return Scored([], np.empty(0), np.empty(0))
+        rows = sample.rows(manifest["reading"], _extractor(manifest["reading"]))
+        output = sum(
+            combine(sources[made], lambda needed, model=model: model.predict(rows.take(needed)))
+            for _, model in self.parts
+        )  # type: ignore[misc]
+        strange = combine(
+            sources[made], lambda needed: strangeness(rows.take(needed), manifest["training"]["features"])
+        )
+        return Scored([items[number] for number in made], np.asarray(output), strange)
+
+    def label_kinds(self, recording: Recording) -> Recording:
+        """Gives the child's automatic segments the kinds that this bundle's classes name."""
+        scored = self([recording], lambda example: example.source == "automatic", overlaps=True)
+        starts = np.array([example.start for example in scored.examples])
+        names, numbers = self.bundle.target.classes, self.bundle.manifest["target"]["numbers"]
+        kinds = [
+            name if name in KINDS else next((k for k in KINDS if numbers.get(k) == n), "unknown")
+            for n, name in enumerate(names)
+        ]
+        segments = []
+        for segment in recording.segments:
+            own = (segment.start <= starts) & (starts < segment.end)
+            relabel = segment.speaker == "child" and segment.source == "automatic" and own.any()
+            segments.append(
+                segment._replace(kind=kinds[scored.output[own].mean(axis=0).argmax()]) if relabel else segment
+            )
+        return replace(recording, segments=segments)
+
+
+def extract(
+    features: str, settings: Mapping[str, Any], examples: Sequence[Example]
+) -> tuple[list[np.ndarray], list[str]]:
+    """The examples' arrays, and the names of their columns."""
+    found = FEATURES[features]
+    arrays = list(found.extract(examples, **settings)) if examples else []
+    return arrays, found.column_names(settings, arrays[0].shape if arrays else None)
+
+
+def _extractor(reading: Mapping[str, Any]) -> Reader:
+    return lambda name, examples: extract(
+        reading["inputs"][name]["features"], reading["inputs"][name]["settings"], examples
+    )

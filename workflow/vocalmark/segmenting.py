@@ -1,0 +1,50 @@
+"""Completing recordings with automatic segments. People's labels always stay."""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, cast
+
+from vocalmark.bundle import Bundle
+from vocalmark.errors import UserError
+from vocalmark.ingest import with_vocalizations
+from vocalmark.intervals import Spans, as_spans
+from vocalmark.labels import DIARIZATION
+from vocalmark.recording import Recording
+from vocalmark.scoring import Scorer
+from vocalmark.segmenter import Segmenter
+
+if TYPE_CHECKING:
+    from vocalmark.models.frames.model import Frames
+
+log = logging.getLogger(__name__)
+
+
+class Completed(NamedTuple):
+    recording: Recording
+    uncertain: Spans  # to check, the least certain first
+
+
+def open_segmenter(bundle: Path | str | None, encoder: str | None = None) -> Segmenter:
+    model = Bundle.open(bundle).require(DIARIZATION, "Segmenting").load() if bundle else None
+    return Segmenter(cast("Frames | None", model), encoder)
+
+
+def open_kinds(bundle: Path | str | None) -> Scorer | None:
+    return Scorer(Bundle.open(bundle).require("kind", "Labelling kinds")) if bundle else None
+
+
+def adapted_if_possible(segmenter: Segmenter, recording: Recording) -> Segmenter:
+    """A few labels, or those of one speaker, still win where they are; they only cannot teach the model."""
+    if len(recording.annotated):
+        try:
+            return segmenter.adapt(recording)
+        except UserError as error:
+            log.warning("not adapted: %s", error)
+    return segmenter
+
+
+def complete(recording: Recording, segmenter: Segmenter, kinds: Scorer | None = None) -> Completed:
+    segments, uncertain = segmenter.segment(recording)
+    recording = replace(recording, segments=segments, covered=as_spans([0, recording.duration]))
+    return Completed(kinds.label_kinds(with_vocalizations(recording)) if kinds else recording, uncertain)

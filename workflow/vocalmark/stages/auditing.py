@@ -1,0 +1,121 @@
+"""One task's audit: every check on every model, or the reason why it could not run."""
+
+import operator
+from collections.abc import Iterator, Mapping
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+from vocalmark.evaluation import audit
+from vocalmark.evaluation.audit import Verdict, not_run
+from vocalmark.evaluation.statistics import Method, Row
+from vocalmark.files import read_json
+from vocalmark.labels import DIARIZATION
+from vocalmark.stages.fitted import Fitted
+from vocalmark.stages.score_tables import AUDIT, BASELINES, subgroups_of, write_rows
+
+CHECKS = ("overlap", *audit.BASELINES, "site", "subgroups", "chance")
+
+
+def write_audit(spec: Mapping[str, Any], fitted: Mapping[str, Fitted], folder: Path) -> None:
+    rows, gains = [], []
+    auditor = _Auditor(spec, len(fitted))
+    for model, each in fitted.items():
+        for corpus in (name for name, held in each.test_sets().items() if len(held) == 1):
+            place, heard = {"model": model, "corpus": corpus}, auditor.found["heard"].get(corpus, [])
+            verdicts = {"overlap": auditor.overlap(each, heard)} | auditor.verdicts(
+                model, each, corpus, gains
+            )
+            # Ids are for the lab, so they stay out of the message, which the report shows.
+            detail = {
+                "overlap": ", ".join([*heard, *(" = ".join(pair) for pair in auditor.found["pairs"])]) or None
+            }
+            rows += [
+                place | {"check": check, "detail": detail.get(check)} | verdicts[check]._asdict()
+                for check in CHECKS
+            ]
+    write_rows(rows, AUDIT, spec["task"], folder / "audit.parquet")
+    write_rows(gains, BASELINES, spec["task"], folder / "baselines.parquet")
+
+
+class _Auditor:
+    def __init__(self, spec: Mapping[str, Any], models: int) -> None:
+        self.spec, self.plan, self.models = spec, spec["audit"], models
+        self.found = read_json(Path(self.plan["overlap"]))
+        designs = [read_json(Path(path)) for path in spec["designs"]]
+        self.method = Method(spec["permutations"], designs[0]["seed"])
+        self.baselines = {
+            check: reduce(
+                operator.add,
+                (
+                    Fitted.read(design, [job], check)
+                    for design, job in zip(designs, self.plan["baselines"], strict=True)
+                ),
+            )
+            for check in self.plan["given"]
+        }
+        self._results: dict[tuple[str, str], Row] = {}
+
+    def overlap(self, fitted: Fitted, heard: list[str]) -> Verdict:
+        pairs = len(self.found["pairs"])
+        message = (
+            f"None of the {self.found['recordings']} recordings is on both sides of a split under two ids."
+        )
+        if pairs:
+            message += f" {pairs} pairs on the same side hold the same sound under two participants, and count twice."
+        if self.found["heard"]:
+            message += f" The segmenter was trained on {len(heard) or 'none'} of the tested children."
+        if any(corpus["use"] == "pretrain" for corpus in fitted.design["corpora"]):
+            message += " The pre-training corpus holds no tested child."
+        return Verdict("flagged" if pairs or heard else "passed", message, pairs + len(heard))
+
+    def verdicts(self, model: str, fitted: Fitted, corpus: str, gains: list[Row]) -> dict[str, Verdict]:
+        verdicts = {check: not_run(reason) for check, reason in self.plan["not_run"].items()}
+        if fitted.design["target"]["name"] == DIARIZATION:
+            return verdicts
+        unit, method = self.spec["unit"], self.method
+        rows = fitted.predictions([corpus])
+        predictions = rows.per(unit)
+        result = audit.result_of(predictions, method)
+        verdicts["chance"] = audit.chance(predictions, result, self.models, method.seed)
+        verdicts["subgroups"] = audit.subgroups(
+            rows, unit, subgroups_of(self.spec, fitted.recordings([corpus])), method.seed
+        )
+        for check, detail in self.plan["given"].items():
+            baseline = self.baselines[check].predictions([corpus])
+            if (check, corpus) not in self._results:
+                self._results[check, corpus] = audit.result_of(baseline, method)
+            verdicts[check], gain = audit.against_baseline(
+                check, detail, predictions, baseline, self._results[check, corpus], method.seed
+            )
+            gains.append(gain | {"model": model, "corpus": corpus})
+        verdicts.setdefault("site", next(self._site(model, fitted, corpus, result), not_run("")))
+        return verdicts
+
+    def _site(self, model: str, fitted: Fitted, corpus: str, result: Row) -> Iterator[Verdict]:
+        site = self.plan["site"]
+        if "site" in self.plan["not_run"]:
+            return
+        if corpus != fitted.own:
+            yield not_run("sites are left out within the training corpus only")
+        elif "confounded" in site:
+            yield Verdict(
+                "flagged",
+                f"The class '{site['confounded']}' comes from one site, or nearly so, and cannot be told from that site.",
+            )
+        elif model not in site["fits"]:
+            yield not_run(
+                "this model takes too long to refit. Run a study with `splits: {method: leave_one_out, by: site}`"
+            )
+        elif result["value"] is None:
+            yield not_run("the tested labels do not vary")
+        else:
+            parts = (
+                Fitted.read(read_json(Path(design)), jobs)
+                for design, jobs in zip(site["designs"], site["fits"][model], strict=True)
+            )
+            sides = (
+                each.predictions([corpus]).per(self.spec["unit"])
+                for each in (fitted, reduce(operator.add, parts))
+            )
+            yield audit.across_sites(next(sides), result, next(sides), self.method)

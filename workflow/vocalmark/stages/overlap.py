@@ -1,0 +1,74 @@
+"""Stops a study in which one recording, under two ids, would be both trained on and tested."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from vocalmark.errors import UserError
+from vocalmark.evaluation.duplicates import find_duplicates
+from vocalmark.files import read_json, write_json
+from vocalmark.manifest import MANIFEST, pseudonym
+from vocalmark.stages.dataset import TEST, TRAIN
+from vocalmark.stages.survey import read_surveys
+
+MOST_NAMED = 20
+
+
+class Member(NamedTuple):
+    corpus: str
+    recording: str
+    participant: str
+    roles: str  # in each run
+
+
+def run(spec: dict[str, Any], output: Path) -> None:
+    members = sorted({member for path in spec["designs"] for member in _members(read_json(Path(path)))})
+    surveys = {corpus: read_surveys(paths, prints=True) for corpus, paths in spec["surveys"].items()}
+    prints = [surveys[member.corpus][member.recording].sound_print for member in members]
+    owner = np.unique([member.participant for member in members], return_inverse=True)[1]
+    pairs = [
+        (members[first], members[second], share) for first, second, share in find_duplicates(prints, owner)
+    ]
+    crossing = [
+        f"study '{spec['study']}': the recording '{one.recording}' (corpus {one.corpus}, participant {one.participant}) and "
+        f"'{other.recording}' (corpus {other.corpus}, participant {other.participant}) hold the same sound ({share:.0%} of "
+        "the shorter), and one would be tested by a model trained on the other. Exclude one, or give both the same participant."
+        for one, other, share in pairs
+        if any((a == TEST) != (b == TEST) for a, b in zip(one.roles, other.roles, strict=True))
+    ]
+    if crossing:
+        more = [f"{len(crossing) - MOST_NAMED} more pairs are alike."] if len(crossing) > MOST_NAMED else []
+        raise UserError(*crossing[:MOST_NAMED], *more)
+    heard: dict[str, list[str]] = {}
+    for corpus, bundle in spec["segmenters"].items():
+        known = set(read_json(Path(spec["paths"].get(corpus, bundle), MANIFEST))["training"]["heard"])
+        heard[corpus] = sorted(
+            {
+                m.participant
+                for m in members
+                if m.corpus == corpus and TEST in m.roles and pseudonym(m.participant) in known
+            }
+        )
+    write_json(
+        output,
+        {
+            "recordings": len(members),
+            "pairs": [[one.recording, other.recording] for one, other, _ in pairs],
+            "heard": heard,
+        },
+    )
+
+
+def _members(design: dict[str, Any]) -> list[Member]:
+    members = []
+    by_unit = ["".join(roles) for roles in zip(*(run["roles"] for run in design["runs"]), strict=True)]
+    for corpus in design["corpora"]:
+        fixed = (TRAIN if corpus["use"] == "pretrain" else TEST) * len(design["runs"])
+        for recording, participant, unit, _ in corpus["recordings"]:
+            members.append(
+                Member(
+                    corpus["name"], recording, participant, by_unit[unit] if corpus["use"] == "own" else fixed
+                )
+            )
+    return members

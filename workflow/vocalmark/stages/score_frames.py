@@ -1,0 +1,110 @@
+"""The segmenter's segments, its error rates, and how well its counts agree with annotated ones."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+
+from vocalmark.evaluation import metrics
+from vocalmark.evaluation.diarization import STATISTICS as RATES
+from vocalmark.evaluation.predictions import Predictions
+from vocalmark.evaluation.statistics import Method, Row, all_statistics, number
+from vocalmark.files import atomic, read_json
+from vocalmark.models.base import Target
+from vocalmark.stages.auditing import write_audit
+from vocalmark.stages.fitted import Fitted
+from vocalmark.stages.score_tables import AGREEMENT, COMPARISONS, STATISTICS, subgroups_of, write_rows
+from vocalmark.tables.export import write_parquet
+
+
+@dataclass(frozen=True)
+class Seconds(Predictions):
+    """`output` holds each recording's seconds of each kind, which add up over recordings."""
+
+    names: tuple[str, ...] = ()
+
+    def per(self, unit: str) -> Self:
+        return self
+
+    def per_run(
+        self, weights: np.ndarray | None = None, children: np.ndarray | None = None
+    ) -> dict[str, np.ndarray]:
+        children = self.children if children is None else children
+        weights = np.ones((1, len(children))) if weights is None else weights
+        rows = weights[:, np.searchsorted(children, self.child)]
+        totals = np.stack(
+            [rows[:, self.run == run] @ self.output[self.run == run] for run in np.unique(self.run)], axis=1
+        )
+        return {
+            name: rate(dict(zip(self.names, np.moveaxis(totals, -1, 0), strict=True)))
+            for name, rate in RATES.items()
+        }
+
+
+def run(spec: dict[str, Any], predictions: Path, scores: Path) -> None:
+    design = read_json(Path(spec["designs"][0]))
+    fitted = {model: Fitted.read(design, spec["fits"][model][0]) for model in spec["models"]}
+    place = ("repeat", "split", "fold", "corpus", "recording", "participant")
+    segments = (
+        each.table.filter(pl.col("segments").list.len() > 0)
+        .select(pl.lit(model).alias("model"), *place, "segments")
+        .explode("segments")
+        .unnest("segments")
+        for model, each in fitted.items()
+    )
+    write_parquet(pl.concat(segments), predictions)
+    corpora = [
+        (model, each, name)
+        for model, each in fitted.items()
+        for name, held in each.test_sets().items()
+        if len(held) == 1
+    ]
+    with atomic(scores) as folder:
+        for rows, schema, table in (
+            (_statistics, STATISTICS, "statistics"),
+            (_agreement, AGREEMENT, "agreement"),
+        ):
+            found = (
+                row | {"model": model, "corpus": name}
+                for model, each, name in corpora
+                for row in rows(spec, each, name)
+            )
+            write_rows(found, schema, spec["task"], folder / f"{table}.parquet")
+        write_rows([], COMPARISONS, spec["task"], folder / "comparisons.parquet")
+        write_audit(spec, fitted, folder)
+
+
+def _statistics(spec: dict[str, Any], fitted: Fitted, corpus: str) -> Iterator[Row]:
+    rows = fitted.rows([corpus])
+    seconds = rows.select("^seconds_.*$")
+    names = tuple(name.removeprefix("seconds_") for name in seconds.columns)
+    found = Seconds(Target(), **fitted.places(rows), output=seconds.to_numpy(), names=names)
+    groups, method = subgroups_of(spec, fitted.recordings([corpus])), Method(0, fitted.design["seed"])
+    return (row for row in all_statistics(found, groups, method, "recording") if row["unit"] == "recording")
+
+
+def _agreement(spec: dict[str, Any], fitted: Fitted, corpus: str) -> Iterator[Row]:
+    """A recording that several runs tested counts once, with its mean."""
+    means = fitted.rows([corpus]).group_by("recording").agg(pl.col("^(annotated|automatic)_.*$").mean())
+    for name in (
+        column.removeprefix("annotated_") for column in means.columns if column.startswith("annotated_")
+    ):
+        pairs = (
+            means.select(annotated=f"annotated_{name}", automatic=f"automatic_{name}")
+            .drop_nulls()
+            .sort(pl.all())
+        )
+        true, found = pairs.to_numpy().T
+        values = metrics.statistics(
+            Target(), metrics.sums(Target(), true, found, np.zeros(len(true), int), 1), 1.0
+        )
+        summary = {
+            "measure": name,
+            "r": number(values["r"][0]),
+            "ccc": number(values["ccc"][0]),
+            "bias": (found - true).mean(),
+        }
+        yield from (summary | pair for pair in pairs.iter_rows(named=True))

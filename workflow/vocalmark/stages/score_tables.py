@@ -1,0 +1,44 @@
+"""The tables that scoring writes, and what all of them need to know of a test set."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from vocalmark.evaluation.statistics import Row
+from vocalmark.evaluation.subsets import Grouping, groupings
+from vocalmark.tables.export import write_parquet
+
+Schema = dict[str, pl.DataType]
+
+
+def _schema(texts: str, numbers: str, counts: str = "", last: str = "") -> Schema:
+    kinds = ((texts, pl.String()), (numbers, pl.Float64()), (counts, pl.Int64()), (last, pl.String()))
+    return {name: kind for names, kind in kinds for name in names.split()}
+
+
+STATISTICS = _schema(
+    "task model corpus subset unit statistic",
+    "value low high p sd",
+    "n_participants n_recordings n_runs",
+    "note",
+)
+COMPARISONS = _schema("task model against corpus unit statistic", "value low high", "n_participants")
+CALIBRATION = _schema("task model corpus class", "predicted observed", "n")
+AGREEMENT = _schema("task model corpus measure", "annotated automatic r ccc bias")
+AUDIT = _schema("task model corpus check status", "value", last="message detail")
+BASELINES = _schema("task model corpus check statistic", "baseline baseline_p gain low high")
+
+
+def write_rows(rows: Iterable[Row], schema: Schema, task: str, path: Path) -> None:
+    write_parquet(pl.DataFrame([row | {"task": task} for row in rows], schema=schema), path)
+
+
+def sheet_values(spec: Mapping[str, Any], recordings: pl.DataFrame) -> dict[str, list[Any]]:
+    cells = [spec["values"][corpus][name] for corpus, name in recordings.select("corpus", "recording").rows()]
+    return {column: [row[number] for row in cells] for number, column in enumerate(spec["columns"])}
+
+
+def subgroups_of(spec: Mapping[str, Any], recordings: pl.DataFrame) -> list[Grouping]:
+    return list(groupings(spec["subgroups"], sheet_values(spec, recordings), recordings["child"].to_numpy()))

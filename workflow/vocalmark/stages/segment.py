@@ -1,0 +1,19 @@
+"""Automatic segments for a batch's recordings, wherever no annotation covers them."""
+
+from pathlib import Path
+from typing import Any
+
+from vocalmark.files import read_json, write_json
+from vocalmark.ingest import labelled, to_json
+from vocalmark.progress import progress
+from vocalmark.segmenting import adapted_if_possible, complete, open_kinds, open_segmenter
+
+
+def run(spec: dict[str, Any], output: Path) -> None:
+    decoded, found = read_json(Path(spec["decoded"])), {}
+    segmenter, kinds = open_segmenter(spec["paths"]["segmenter"]), open_kinds(spec["paths"].get("kinds"))
+    for name, labels in progress(spec["labels"].items(), "recordings"):
+        recording = labelled(name, decoded[name], labels)
+        recording, uncertain = complete(recording, adapted_if_possible(segmenter, recording), kinds)
+        found[name] = to_json(recording) | {"uncertain": uncertain.tolist()}
+    write_json(output, found)

@@ -1,0 +1,53 @@
+"""A batch's backgrounds, quality and sound prints, for the audit."""
+
+import hashlib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from vocalmark.acoustics import BANDS, Survey, survey
+from vocalmark.features.matfile import read_matrices
+from vocalmark.files import atomic
+from vocalmark.ingest import read_recordings
+from vocalmark.progress import progress
+
+
+def run(spec: dict[str, Any], output: Path) -> None:
+    recordings = read_recordings([spec["batch"]])
+    found = [
+        survey(r) if r.audio else _of_matrices(Path(spec["paths"][r.name]))
+        for r in progress(recordings, "recordings")
+    ]
+    backgrounds, snr, bandwidth, prints = zip(*found, strict=True)
+    with atomic(output) as partial:
+        np.savez(
+            partial,
+            names=[recording.name for recording in recordings],
+            backgrounds=backgrounds,
+            quality=np.array([snr, bandwidth], dtype=float).T,
+            prints=np.concatenate(prints),
+            ends=np.cumsum([len(own) for own in prints]),
+        )
+
+
+def _of_matrices(path: Path) -> Survey:
+    """Their print is a hash of their values, which saving them again does not change."""
+    values = np.nan_to_num(read_matrices(path)[0]).astype(np.float32).tobytes()
+    return Survey(
+        np.full(2 * BANDS, np.nan), None, None, np.frombuffer(hashlib.sha256(values).digest(), np.uint32)
+    )
+
+
+def read_surveys(paths: Iterable[str], prints: bool = False) -> dict[str, Survey]:
+    surveys = {}
+    for path in paths:
+        with np.load(path) as saved:
+            own = np.split(saved["prints"] if prints else np.empty(0, np.uint32), saved["ends"][:-1])
+            for name, background, quality, sound_print in zip(
+                saved["names"].tolist(), saved["backgrounds"], saved["quality"].tolist(), own, strict=True
+            ):
+                snr, bandwidth = (None if np.isnan(value) else value for value in quality)
+                surveys[name] = Survey(background, snr, bandwidth, sound_print)
+    return surveys
