@@ -16,10 +16,14 @@ from transformers import AutoFeatureExtractor, AutoModel
 
 from vocalmark.audio.wav import RATE
 from vocalmark.encoders.checkpoints import locate, pin
+from vocalmark.encoders.families import FAMILIES
 from vocalmark.encoders.frozen import hidden_states
-from vocalmark.features.encoded import FAMILIES
+from vocalmark.models.base import Rows, Target, Training, ragged
+from vocalmark.models.catalogue import MODELS, model_class
 
 TARGETS = {"whisper": 15.0, "wav2vec2": 1.4}  # times as fast
+CACHE_TARGET = 20  # times as fast
+PASSES = 4 * 20  # over an utterance: it is in 4 of 5 folds' fits, which stop at half of their 40 epochs
 TOLERANCE = 1e-3  # of a layer's largest value
 Encoder = Callable[[list[np.ndarray]], list[torch.Tensor]]
 
@@ -76,6 +80,28 @@ def compare(family: str, count: int, rounds: int) -> bool:
     return ratio >= TARGETS[family] and difference < TOLERANCE
 
 
+def compare_training(family: str, count: int = 128) -> bool:
+    """One epoch of a layer head, and the encoder on a few clips, scaled to the passes of a study."""
+    pinned, rng = pin(FAMILIES[family].default), np.random.default_rng()
+    clips, name = utterances(8, rng), f"layers_{family}"
+    slow, _ = timed(stock(family, pinned), clips)
+    fast, states = timed(lambda clips: list(hidden_states(clips, family, pinned)), clips)
+    cached = ragged([states[n % len(clips)].half().numpy().copy() for n in range(count)])
+    rows = Rows({"layers": cached}, np.arange(count), np.arange(count) % 2)
+    seconds = []
+    for epochs in (1, 1, 4):  # the first warms up, and the difference leaves out what a fit does once
+        model = model_class(name)(Target(("a", "b")), {**MODELS[name].paper, "epochs": epochs})
+        start = time.process_time()
+        model.fit(Training(rows, rows.take(np.arange(count // 4))))
+        seconds.append(time.process_time() - start)
+    head = (seconds[2] - seconds[1]) / 3 / (count + count // 4) * len(clips)
+    ratio = PASSES * (slow + head) / (fast + PASSES * head)
+    print(
+        f"{name}: {ratio:.0f} times as fast as with the stock encoder in every epoch (target {CACHE_TARGET})"
+    )
+    return ratio >= CACHE_TARGET
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--clips", type=int, default=24, help="per round")
@@ -83,6 +109,7 @@ def main() -> None:
     options = parser.parse_args()
     torch.set_num_threads(1)
     met = [compare(family, options.clips, options.rounds) for family in TARGETS]
+    met += [compare_training(family) for family in TARGETS]
     sys.exit(0 if all(met) else 1)
 
 

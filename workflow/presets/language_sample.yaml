@@ -17,7 +17,8 @@ departures:
   - An utterance counts as overlapped if someone else vocalizes in more than a tenth of it.
   - Each encoder hears an utterance alone and unpadded. Whisper's position table is cut to its length.
   - Each layer is standardised on training frames before the layers are mixed.
+  - The quick budget reads an encoder's first four blocks (of whisper-small, for Whisper), and trains on all training children for a fixed number of epochs.
   - The convolutions have a kernel of 1, as in the framework that the paper builds on.
   - The wav2vec 2.0 base checkpoint is the one that was also tuned for speech recognition on 960 hours of LibriSpeech.
-  - The ANOVA scales counts to the median length of the recordings, and averages a child's recordings so that each child counts once.
+  - The ANOVA scales counts to the median length of the recordings, and pools a child's recordings so that each child counts once.
   - t-SNE shows the test utterances of the first fold, not those of one session.

@@ -10,6 +10,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from vocalmark.encoders.clips import LONGEST, Pass, encode_clips
 from vocalmark.encoders.dense import use_onednn
+from vocalmark.encoders.depth import cut_at
 from vocalmark.encoders.packing import Packing
 from vocalmark.encoders.wav2vec2 import Wav2Vec2
 from vocalmark.encoders.whisper import HOP, Whisper
@@ -20,16 +21,26 @@ DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
 def hidden_states(
-    clips: Iterable[np.ndarray], family: str, pinned: str, layers: slice = slice(None)
+    clips: Iterable[np.ndarray],
+    family: str,
+    pinned: str,
+    layers: slice = slice(None),
+    depth: int | None = None,
 ) -> Iterator[torch.Tensor]:
-    """[frame, layer, width], numbered as transformers does: layer 0 enters the first block."""
-    encoder = _load(family, pinned, None)
+    """[frame, layer, width], numbered as transformers does: layer 0 enters the first block.
+
+    No more than `depth` blocks are run.
+    """
+    if family == "whisper":
+        depth = cut_at(pinned, "encoder_layers", depth)
+    encoder = _load(family, pinned, depth)
 
     def encode(batch: list[torch.Tensor]) -> tuple[torch.Tensor, list[int]]:
         if isinstance(encoder, Whisper):
             padded, packing = _whisper_states(encoder, batch)
             states = [packing.packed(state) for state in padded]
-            states[-1] = encoder.encoder.layer_norm(states[-1])
+            if depth is None:
+                states[-1] = encoder.encoder.layer_norm(states[-1])
         else:
             states, packing = encoder(batch)
         return torch.stack(states[layers], 1), packing.lengths

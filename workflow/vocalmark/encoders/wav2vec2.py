@@ -12,10 +12,12 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from vocalmark.encoders.checkpoints import CONFIG, locate
+from vocalmark.encoders.checkpoints import locate
 from vocalmark.encoders.dense import use_onednn
+from vocalmark.encoders.depth import cut_at
 from vocalmark.encoders.loading import load_frozen
 from vocalmark.encoders.packing import Packing
+from vocalmark.errors import UserError
 from vocalmark.files import read_json
 
 PREPROCESSOR = "preprocessor_config.json"
@@ -45,9 +47,9 @@ class Wav2Vec2(nn.Module):
     ) -> Self:
         """Frozen, with at most `depth` blocks. `changes` replace entries of the checkpoint's config."""
         folder = locate(pinned)
-        if depth is not None and depth >= read_json(folder / CONFIG).get(BLOCKS, 0):
-            depth = None
-        model = load_frozen(_architecture(family), pinned, BLOCKS, depth, **changes)
+        model = load_frozen(_architecture(family), pinned, BLOCKS, cut_at(pinned, BLOCKS, depth), **changes)
+        if getattr(model.config, "adapter_attn_dim", None) or model.config.add_adapter:
+            raise UserError(f"Encoder '{pinned}' has adapter layers. Name a checkpoint without them.")
         stated = read_json(folder / PREPROCESSOR) if (folder / PREPROCESSOR).is_file() else {}
         return cls(model, stated.get("do_normalize", True))
 
@@ -59,8 +61,8 @@ class Wav2Vec2(nn.Module):
     @classmethod
     def blank(cls, described: dict[str, Any]) -> Self:
         architecture = _architecture(described["config"]["model_type"])
-        model = architecture(architecture.config_class.from_dict(described["config"]))
-        return cls(model, described["normalises"])
+        config = architecture.config_class.from_dict(described["config"], attn_implementation="eager")
+        return cls(architecture(config), described["normalises"])
 
     def forward(self, clips: list[torch.Tensor]) -> tuple[list[torch.Tensor], Packing]:
         """The states [frame, width] before the first block and after each, for samples at 16 kHz."""
@@ -88,7 +90,8 @@ class Wav2Vec2(nn.Module):
 
     def _convolve(self, clips: list[torch.Tensor]) -> list[torch.Tensor]:
         """Each clip's [frame, channel]. On a GPU, neighbours of equal length go together."""
-        prepared, convolved = [self._prepare(clip) for clip in clips], []
+        prepared = [self._prepare(clip) for clip in clips]
+        convolved: list[torch.Tensor] = []
         for _, equal in groupby(prepared, len if clips[0].is_cuda else id):
             hidden = torch.stack(list(equal))[:, None]
             for layer in self.convolutions:

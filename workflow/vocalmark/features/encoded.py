@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from vocalmark.encoders.checkpoints import CONFIG
+from vocalmark.encoders.families import ALL_BLOCKS, FAMILIES
 from vocalmark.features.base import FeatureSet
 from vocalmark.files import read_json
 from vocalmark.recording import Example
@@ -16,48 +17,13 @@ FRAMES_PER_HOUR = 50 * 3600
 LARGEST_HALF = float(np.finfo(np.float16).max)
 
 
-class Family(NamedTuple):
-    default: str
-    speed: float  # of the default: seconds of audio per second on one core
-    sizes: dict[str, tuple[int, int]]  # blocks and width, by a word in a checkpoint's name
-    keys: tuple[str, str]  # the same two in its config
-    citation: str
-
-
-_SIZES = {"base": (12, 768), "large": (24, 1024), "300m": (24, 1024), "1b": (48, 1280), "2b": (48, 1920)}
-_KEYS = ("num_hidden_layers", "hidden_size")
-FAMILIES = {
-    "wav2vec2": Family(
-        "facebook/wav2vec2-base-960h",
-        9.0,
-        _SIZES,
-        _KEYS,
-        "Baevski, Zhou, Mohamed and Auli (2020). wav2vec 2.0: a framework for self-supervised learning of "
-        "speech representations.",
-    ),
-    "wavlm": Family(
-        "microsoft/wavlm-base-plus",
-        9.0,
-        _SIZES,
-        _KEYS,
-        "Chen et al. (2022). WavLM: large-scale self-supervised pre-training for full stack speech "
-        "processing.",
-    ),
-    "whisper": Family(
-        "openai/whisper-base.en",
-        40.0,
-        {"base": (6, 512), "tiny": (4, 384), "small": (12, 768), "medium": (24, 1024), "large": (32, 1280)},
-        ("encoder_layers", "d_model"),
-        "Radford et al. (2023). Robust speech recognition via large-scale weak supervision.",
-    ),
-}
-
-
-def _sequences(family: str, last: bool, examples: Iterable[Example], encoder: str) -> Iterator[np.ndarray]:
+def _sequences(
+    family: str, last: bool, examples: Iterable[Example], encoder: str, depth: int
+) -> Iterator[np.ndarray]:
     from vocalmark.encoders.frozen import hidden_states
 
     clips = (example.samples() for example in examples)
-    for states in hidden_states(clips, family, encoder, slice(-1 if last else None, None)):
+    for states in hidden_states(clips, family, encoder, slice(-1 if last else None, None), depth):
         yield (states[:, 0] if last else states).clamp_(-LARGEST_HALF, LARGEST_HALF).half().numpy()
 
 
@@ -83,17 +49,17 @@ def _size(family: str, encoder: str) -> tuple[int, int]:
 
 def _megabytes_per_hour(family: str, last: bool, settings: Mapping[str, Any]) -> float:
     blocks, width = _size(family, settings["encoder"])
-    return FRAMES_PER_HOUR * (1 if last else blocks + 1) * width * 2 / 1e6
+    return FRAMES_PER_HOUR * (1 if last else min(blocks, settings["depth"]) + 1) * width * 2 / 1e6
 
 
 def _sequence_set(family: str, last: bool) -> FeatureSet:
     return FeatureSet(
         extract=partial(_sequences, family, last),
         methods=f"Every 20 ms of each example was described by {'the last layer' if last else 'all layers'} "
-        "of the frozen encoder {encoder}, which heard that example alone and unpadded.",
+        "of the frozen encoder {encoder} (up to {depth} blocks), which heard it alone and unpadded.",
         speed=FAMILIES[family].speed,
         sequence=True,
-        settings={"encoder": FAMILIES[family].default},
+        settings={"encoder": FAMILIES[family].default, "depth": ALL_BLOCKS},
         gpu=True,
         megabytes_per_hour=partial(_megabytes_per_hour, family, last),
         citations=(FAMILIES[family].citation,),

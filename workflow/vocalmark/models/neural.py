@@ -11,12 +11,12 @@ from torch.nn import functional
 
 from vocalmark.encoders.packing import groups_by_length
 from vocalmark.models.base import Arrays, Model, Rows, Training
-from vocalmark.models.batching import Frames, batches_by_length, frames_of, prefetched
+from vocalmark.models.batching import Frames, frames_of, prefetched
 from vocalmark.models.rebalancing import rebalance
 from vocalmark.models.scaling import LIMIT, Scaler
-from vocalmark.models.training import Trainer, device, load_weights, tensor, weights_of
+from vocalmark.models.training import Trainer, device, load_weights, shuffled_batches, tensor, weights_of
 
-SCALED_FRAMES = 8000  # that a mean and a spread are taken from, unless there are more rows
+SCALED_FRAMES, SCALED_VALUES = 8000, 2**25  # the most that a mean and a spread are taken from
 PREDICTED_VALUES = 2**23  # input values in one pass without gradients
 Sequences = Sequence[np.ndarray] | np.ndarray  # each row's [time, ...]
 
@@ -40,8 +40,9 @@ class Standardise(nn.Module):
     def fit(self, sequences: Sequences) -> None:
         """From a sample of the frames, as all of them may not fit in memory."""
         rng = np.random.default_rng(0)
-        rows = rng.permutation(len(sequences))[:SCALED_FRAMES]
-        each = SCALED_FRAMES // len(rows)
+        count = min(SCALED_FRAMES, SCALED_VALUES // self.mean.numel())
+        rows = rng.permutation(len(sequences))[:count]
+        each = count // len(rows)
         sample = np.concatenate([sequences[row][rng.permutation(len(sequences[row]))[:each]] for row in rows])
         scaler = Scaler.fit(sample.reshape(len(sample), -1))
         self.mean.copy_(tensor(scaler.mean).view_as(self.mean))
@@ -130,14 +131,11 @@ class NeuralModel(Model):
         sequences = self.sequences(rows)
         method = resampling if self.target.classes else "none"
         mix = rebalance(method, rows.y, lambda: self.located(sequences), seed)
-        parent = mix.indices[mix.indptr[:-1]]
-        y, lengths = rows.y[parent], np.array([len(sequences[row]) for row in parent])
+        y = rows.y[mix.indices[mix.indptr[:-1]]]  # a row's parents are of one class
         weight = self._balanced(y) if self.weighs_classes else np.ones(len(y))
 
         def epoch(rng: np.random.Generator) -> Iterator[Batch]:
-            for index in batches_by_length(lengths, self.settings["batch_size"], rng)[
-                : self.settings["steps"]
-            ]:
+            for index in shuffled_batches(len(y), self.settings["batch_size"], rng)[: self.settings["steps"]]:
                 needed = np.unique(mix[index].indices)
                 frames = frames_of([self.excerpt(sequences[row], rng) for row in needed])
                 yield Batch(frames, *map(tensor, (mix[index][:, needed].toarray(), y[index], weight[index])))

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from vocalmark.features.encoded import FAMILIES
+from vocalmark.encoders.families import ALL_BLOCKS, FAMILIES
 from vocalmark.models.spec import Input, ModelSpec, Settings
 
 ENCODER = FAMILIES["wav2vec2"].default
@@ -57,9 +57,13 @@ MODELS = {
     ),
     "w2v_blstm_ft": replace(
         _BLSTM,
-        inputs=lambda settings: {"frames": Input("wav2vec2_last", {"encoder": settings["encoder"]})},
-        methods=f"a BLSTM classifier on the standardised last layer of the frozen {{encoder}} {_TRAINED}",
-        paper=_PAPER | {"encoder": ENCODER},
+        inputs=lambda settings: {
+            "frames": Input("wav2vec2_last", {key: settings[key] for key in ("encoder", "depth")})
+        },
+        methods="a BLSTM classifier on the standardised last layer of the frozen {encoder}, cut to at most "
+        f"{{depth}} blocks {_TRAINED}",
+        paper=_PAPER | {"encoder": ENCODER, "depth": ALL_BLOCKS},
+        quick=_QUICK | {"depth": 3},
         seconds_per_row=lambda settings: 0.004 * _epochs(settings),
     ),
     "w2v_blstm_jt": replace(
@@ -68,7 +72,7 @@ MODELS = {
         inputs=lambda settings: {"waveform": Input("waveform")},
         methods="a BLSTM classifier trained jointly with all weights of {encoder} (up to {depth} blocks, at "
         f"a rate of {{encoder_rate}}), on at most {{seconds}} s of an example at a time {_TRAINED}",
-        paper=_PAPER | {"encoder": ENCODER, "encoder_rate": 1e-5, "depth": 24, "seconds": 30.0},
+        paper=_PAPER | {"encoder": ENCODER, "encoder_rate": 1e-5, "depth": ALL_BLOCKS, "seconds": 30.0},
         quick={"epochs": 2, "steps": 20, "depth": 3, "seconds": 1.0},
         memory_mb=7000,
         seconds_per_row=lambda settings: (0.1 + 0.015 * min(settings["depth"], 12)) * _epochs(settings),

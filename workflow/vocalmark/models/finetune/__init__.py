@@ -1,6 +1,6 @@
 """Fine-tuning wav2vec 2.0 on the waveform."""
 
-from vocalmark.features.encoded import FAMILIES
+from vocalmark.encoders.families import ALL_BLOCKS, FAMILIES
 from vocalmark.models.gru import CITATION
 from vocalmark.models.rebalancing import METHODS
 from vocalmark.models.spec import Input, ModelSpec, Settings
@@ -23,7 +23,7 @@ MODELS = {
         "{batch_size}; patience {patience})",
         paper={
             "encoder": "facebook/wav2vec2-large-960h",
-            "depth": 24,
+            "depth": ALL_BLOCKS,
             "seconds": 30.0,
             "dropout": 0.1,
             "label_smoothing": 0.0,

@@ -1,12 +1,14 @@
 """Heads that weigh the layers of a frozen encoder, and the majority baseline."""
 
-from vocalmark.features.encoded import FAMILIES
+from vocalmark.encoders.families import ALL_BLOCKS, FAMILIES
 from vocalmark.models.spec import Input, ModelSpec, Settings
 
 CITATION = (
     "Xu, Hebbar, Lahiri, Feng, Butler, Shen, Tager-Flusberg and Narayanan (2023). Understanding spoken "
     "language development of children with ASD using pre-trained speech embeddings."
 )
+# Its first third costs about as much as all of the base model, and tells voices apart better.
+QUICK_ENCODERS = {"whisper": "openai/whisper-small"}
 
 
 def _seconds_per_row(settings: Settings) -> float:
@@ -16,31 +18,40 @@ def _seconds_per_row(settings: Settings) -> float:
 def _layers(family: str) -> ModelSpec:
     return ModelSpec(
         "vocalmark.models.layers.model:Layers",
-        inputs=lambda settings: {"layers": Input(f"{family}_layers", {"encoder": settings["encoder"]})},
-        methods="a learned softmax mix of the standardised layers of the frozen {encoder}, followed by three "
-        "pointwise convolutions, the mean over time and a dense layer (class-weighted loss on one frame in "
-        "{frame_step}; dropout {dropout}; Adam at {learning_rate} with weight decay {weight_decay}; up to "
-        "{epochs} epochs of at most {steps} batches of {batch_size}; patience {patience})",
+        inputs=lambda settings: {
+            "layers": Input(f"{family}_layers", {key: settings[key] for key in ("encoder", "depth")})
+        },
+        methods="a learned softmax mix of the standardised layers of the frozen {encoder} (up to {depth} "
+        "blocks), followed by three pointwise convolutions, the mean over time and a dense layer "
+        "(class-weighted loss on one frame in {frame_step}; dropout {dropout}; Adam at {learning_rate} with "
+        "weight decay {weight_decay}; up to {epochs} epochs of at most {steps} batches of {batch_size}; "
+        "schedule: {schedule})",
         paper={
             "encoder": FAMILIES[family].default,
+            "depth": ALL_BLOCKS,
             "dropout": 0.2,
             "learning_rate": 5e-5,
             "weight_decay": 1e-4,
             "batch_size": 64,
             "epochs": 40,
             "steps": 100_000,
+            "schedule": "early_stopping",
             "patience": 5,
             "frame_step": 1,
         },
         quick={
+            "encoder": QUICK_ENCODERS.get(family, FAMILIES[family].default),
+            "depth": 4,
             "learning_rate": 1e-3,
             "batch_size": 32,
-            "epochs": 6,
+            "epochs": 8,
             "steps": 100,
-            "patience": 2,
-            "frame_step": 6,
+            "schedule": "linear_decay",
+            "frame_step": 5,
         },
+        choices={"schedule": ("early_stopping", "linear_decay")},
         torch=True,
+        validates=False,
         memory_mb=3500,
         seconds_per_row=_seconds_per_row,
         citations=(CITATION,),

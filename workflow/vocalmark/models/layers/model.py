@@ -1,5 +1,8 @@
 """A head on all layers of a frozen encoder, which learns how much each layer counts."""
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 import torch
 from torch import nn
@@ -7,9 +10,11 @@ from torch import nn
 from vocalmark.encoders.dense import Dense
 from vocalmark.models.base import Rows, Training
 from vocalmark.models.batching import Frames
+from vocalmark.models.folds import folds_by_child
 from vocalmark.models.neural import Network, NeuralModel, Standardise, crop
 
 CHANNELS = 256
+FOLDS = 5  # of the training children, one of which says when to stop early
 MOST_FRAMES = 500  # of one example in a step of training, which bounds a batch's memory
 
 
@@ -39,9 +44,19 @@ class Layers(NeuralModel):
         return crop(sequence[rng.integers(min(step, len(sequence))) :: step], MOST_FRAMES, rng)
 
     def fit(self, data: Training) -> None:
+        schedule: dict[str, Any] = {}
+        if self.settings["schedule"] == "linear_decay":
+            schedule = {"validate": None, "patience": None, "rate": lambda n: 1 - n / self.settings["epochs"]}
+        elif not len(data.validation):
+            folds = folds_by_child(data.train, FOLDS, np.random.default_rng(data.seed))
+            held, kept = (
+                data.train.take(np.flatnonzero(side)) for side in (folds == folds[0], folds != folds[0])
+            )
+            data = replace(data, train=kept, validation=held)
         self.begin(data)
         rate, decay = self.settings["learning_rate"], self.settings["weight_decay"]
-        self.train(data, torch.optim.Adam(self.network.parameters(), rate, weight_decay=decay, fused=True))
+        optimizer = torch.optim.Adam(self.network.parameters(), rate, weight_decay=decay, fused=True)
+        self.train(data, optimizer, **schedule)
 
     def embed(self, rows: Rows) -> np.ndarray:
         return self.apply(self.sequences(rows), self.network.pool)
