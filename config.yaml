@@ -3,7 +3,7 @@
 
 corpora:
   demo:
-    synthetic: {children: 24, visits: 2, seconds: 30}
+    synthetic: {children: 24, visits: 2, seconds: 20}
 
 studies:
   # ADOS-2 scores from prosody (Eni et al.).
@@ -18,7 +18,7 @@ studies:
   detection:
     preset: detection
     corpus: demo
-    models: [auto, blstm]
+    models: [blstm]
     splits: {method: holdout, ratios: [3, 1, 2]}
   no_effect:
     corpus: demo

@@ -1,6 +1,6 @@
 """Whether p values and intervals mean what they say, on simulated cohorts with many rows per child.
 
-The cohorts go through the pipeline's own splits, fits, shuffles and statistics; only the features are made up.
+They go through the pipeline's own splits, fits, shuffles and statistics; only the features are made up.
 """
 
 import sys
@@ -112,7 +112,8 @@ if __name__ == "__main__":
     for classes in (True, False):
         for times in (1, 3):
             print(
-                f"{'UAR' if classes else 'r'}, {times} repeats: a null is rejected in {rejections(count, classes, times):.1%}; "
+                f"{'UAR' if classes else 'r'}, {times} repeats: a null is rejected in "
+                f"{rejections(count, classes, times):.1%}; "
                 f"the interval covers a known effect in {coverage(count, classes, times):.1%}",
                 flush=True,
             )

@@ -73,10 +73,7 @@ def test_a_cluster_run_survives_scancel_and_gives_the_local_results(cluster, tmp
     ask("scancel", *queued)
     assert running.wait(timeout=900) == 0, log.read_text()[-4000:]
     assert_same_results(project / "results", run_here(project_at(tmp_path / "here", cohort)))
-    rules = {
-        number: rule
-        for number, rule in re.findall(r"SLURM jobid (\d+) \(log: \S*rule_([a-z_]+)", log.read_text())
-    }
+    rules = dict(re.findall(r"SLURM jobid (\d+) \(log: \S*rule_([a-z_]+)", log.read_text()))
     jobs = re.findall(
         r"JobId=(\d+) .*JobState=(\w+) Partition=(\w+)", Path(cluster[2], "jobs.log").read_text()
     )

@@ -172,7 +172,7 @@ def test_the_audit_flags_what_it_should_and_says_why_it_could_not_run(project, r
     ] + ["flagged"] * 4
     skipped = results.audit("speaker").filter(check="adult").row(named=True)
     assert (skipped["status"], "not to a child" in skipped["message"]) == ("not_run", True)
-    assert "too small to judge" in results.audit("plain").filter(check="subgroups")["message"][0].lower()
+    assert "too small to judge" in results.audit("holdout").filter(check="subgroups")["message"][0].lower()
 
 
 def test_quality_measures_see_the_narrow_band(results):

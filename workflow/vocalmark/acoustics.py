@@ -76,7 +76,7 @@ def _spectra(audio: Path) -> Iterator[np.ndarray]:
 
 
 def _print(bands: np.ndarray) -> np.ndarray:
-    """Whether each band gains on its neighbour (Haitsma and Kalker 2002). Level and codecs change few bits."""
+    """Whether each band gains on its neighbour (Haitsma and Kalker 2002). Codecs change few bits."""
     levels = np.log(sliding_window_view(bands, len(SMOOTHING), axis=0) @ SMOOTHING + FLOOR)
     slopes = np.diff(levels, axis=1)
     return ((slopes[LAG:] > slopes[:-LAG]) @ (1 << np.arange(slopes.shape[1]))).astype(np.uint32)

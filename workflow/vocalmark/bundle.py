@@ -70,7 +70,8 @@ class Bundle:
     def require(self, target: str, use: str) -> "Bundle":
         if self.predicts != target:
             raise UserError(
-                f"{self.folder}: this bundle predicts '{self.predicts}'. {use} needs one of a '{target}' task."
+                f"{self.folder}: this bundle predicts '{self.predicts}'. {use} needs one of a '{target}' "
+                "task."
             )
         return self
 

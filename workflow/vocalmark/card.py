@@ -64,7 +64,10 @@ def _lines(
     yield from (f"- {_text(citation)}" for citation in filter(None, [about["citation"], *about["citations"]]))
     yield from ("", "## Results", "")
     if about["method"] in CROSS_VALIDATED:
-        yield f"These come from {about['method']} cross-validation by child, and so from other fits of the same kind as this one."
+        yield (
+            f"These come from {about['method']} cross-validation by child, and so from other fits of the "
+            "same kind as this one."
+        )
     else:
         yield "These come from this very model, on children that it was not trained on."
     yield from (
@@ -74,17 +77,28 @@ def _lines(
     )
     for row in (row for row in statistics if row["statistic"] in (*SHOWN, *SHOWN_FOR_SEGMENTERS)):
         interval = "" if row["low"] is None else f"{_number(row['low'])} to {_number(row['high'])}"
-        yield f"| {row['corpus']} | {row['statistic']} | {_number(row['value'])} | {interval} | {_number(row['p'])} | {row['n_participants']} |"
+        yield (
+            f"| {row['corpus']} | {row['statistic']} | {_number(row['value'])} | {interval} | "
+            f"{_number(row['p'])} | {row['n_participants']} |"
+        )
     yield from ("", "## Audit", "", "| corpus | check | status | finding |", "|---|---|---|---|")
     yield from (
         f"| {row['corpus']} | {row['check']} | {row['status']} | {_text(row['message'])} |" for row in audit
     )
     yield from ("", "## Privacy", "")
     if about["holds_rows"]:
-        yield "**This bundle holds feature rows of the training children.** Share it only as you would share their data."
+        yield (
+            "**This bundle holds feature rows of the training children.** Share it only as you would "
+            "share their data."
+        )
     else:
-        yield "This bundle holds no feature rows of the training children, only weights and the features' means and spreads."
-    yield "It lists a hash of each training participant's id, so that a later study can tell whom it has heard."
+        yield (
+            "This bundle holds no feature rows of the training children, only weights and the features' "
+            "means and spreads."
+        )
+    yield (
+        "It lists a hash of each training participant's id, so that a later study can tell whom it has heard."
+    )
     yield from (
         "",
         "## Licence terms",

@@ -12,7 +12,9 @@ from typer import Argument, Option
 from vocalmark.errors import UserError, describe
 
 app = typer.Typer(
-    help="From recordings of children to segments, features, models and a report. For research, not diagnosis.",
+    help=(
+        "From recordings of children to segments, features, models and a report. For research, not diagnosis."
+    ),
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -128,5 +130,6 @@ def main() -> None:
         sys.exit(describe(error))
     except OSError as error:
         sys.exit(
-            f"Error: {error.filename or 'a file'}: {error.strerror or error}. Check the path, its permissions and the free space."
+            f"Error: {error.filename or 'a file'}: {error.strerror or error}. Check the path, its "
+            "permissions and the free space."
         )

@@ -37,7 +37,7 @@ class Scorer:
         keep: Callable[[Example], bool] = lambda example: True,
         **changes: Any,
     ) -> Scored:
-        """`changes` replace keys of the bundle's selection of examples. The parts of a sum share their features."""
+        """`changes` replace keys of the bundle's selection. The parts of a sum share their features."""
         manifest = self.parts[0][0]
         sample = Sample.select(recordings, manifest["selection"] | changes, keep)
         sources = sample.sources(manifest["reading"])
@@ -46,14 +46,14 @@ class Scorer:
         if not len(made):
             return Scored([], np.empty(0), np.empty(0))
         rows = sample.rows(manifest["reading"], _extractor(manifest["reading"]))
-        output = sum(
-            combine(sources[made], lambda needed, model=model: model.predict(rows.take(needed)))
-            for _, model in self.parts
-        )  # type: ignore[misc]
+        models = [model for _, model in self.parts]
+        output = combine(
+            sources[made], lambda needed: np.sum([m.predict(rows.take(needed)) for m in models], axis=0)
+        )
         strange = combine(
             sources[made], lambda needed: strangeness(rows.take(needed), manifest["training"]["features"])
         )
-        return Scored([items[number] for number in made], np.asarray(output), strange)
+        return Scored([items[number] for number in made], output, strange)
 
     def label_kinds(self, recording: Recording) -> Recording:
         """Gives the child's automatic segments the kinds that this bundle's classes name."""

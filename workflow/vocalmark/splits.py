@@ -35,7 +35,7 @@ class Units:
 
 
 def make_runs(units: Units, splits: Splits, seed: int) -> list[Run]:
-    runs = []
+    runs: list[Run] = []
     for repeat, split, roles in _outer(units, splits, seed):
         if splits.method == "nested":
             runs += _inner_folds(units, splits, seed, split, roles)

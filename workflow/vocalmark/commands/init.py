@@ -18,10 +18,10 @@ def init_project(folder: Path, example: str | None, source: Path | None) -> list
     config, sheet, name = folder / "config.yaml", folder / "recordings.csv", shlex.quote(str(folder))
     if os.path.lexists(config):
         raise UserError(f"{config} exists already, and is left as it is. Choose another folder.")
-    if source and (example == "demo" or not source.is_dir()):
-        raise UserError(
-            f"--from {source}: {'the demo makes its own recordings. Leave it out' if example == 'demo' else 'there is no such folder. Correct it'}."
-        )
+    if source and example == "demo":
+        raise UserError(f"--from {source}: the demo makes its own recordings. Leave it out.")
+    if source and not source.is_dir():
+        raise UserError(f"--from {source}: there is no such folder. Correct it.")
     text = (
         layout.workflow_root() / "config.yaml"
         if example == "demo"
@@ -48,7 +48,8 @@ def _start_sheet(sheet: Path, source: Path | None) -> list[str]:
 
     draft = draft_sheet(source, sheet)
     said = [
-        f"Wrote {sheet}, with {len(draft.recordings)} recordings, {len(draft.paired)} of them with an annotation."
+        f"Wrote {sheet}, with {len(draft.recordings)} recordings, {len(draft.paired)} of them with an "
+        "annotation."
     ]
     for files, why in (
         (draft.unpaired, "may be annotations, but are in no row"),

@@ -38,7 +38,8 @@ def predict_to_file(
         b"recording,participant,predicted,"
     ):
         raise UserError(
-            f"--out {out}: it exists and is no table of predictions, so it is not overwritten. Choose another name."
+            f"--out {out}: it exists and is no table of predictions, so it is not overwritten. Choose "
+            "another name."
         )
     if out.exists() and sheet.exists() and out.samefile(sheet):
         raise UserError(f"--out {out}: that is the sheet itself. Choose another name.")
@@ -46,7 +47,8 @@ def predict_to_file(
     write_csv(table, out)
     counts = table.unique(["recording", "status"])["status"].value_counts().sort("status").rows()
     said = [
-        f"Wrote {out}: {', '.join(f'{count} {status}' for status, count in counts)}. For research, not diagnosis."
+        f"Wrote {out}: {', '.join(f'{count} {status}' for status, count in counts)}. For research, not "
+        "diagnosis."
     ]
     if manifest.get("synthetic"):
         said.append("The model comes from synthetic data, and says nothing about real children.")
@@ -94,9 +96,15 @@ def _unfit_rows(corpus: Inventory, bundle: Bundle, segmenting: bool) -> Iterator
     for entry in corpus.entries.values():
         if ready_made != (entry.row.features is not None):
             wanted, given = ("`features`", "`audio`") if ready_made else ("`audio`", "`features`")
-            yield f"{corpus.where(entry.row)}: it has {given}, but the model learned from {wanted}, and the two do not compare. Give {wanted}."
+            yield (
+                f"{corpus.where(entry.row)}: it has {given}, but the model learned from {wanted}, and the "
+                f"two do not compare. Give {wanted}."
+            )
         elif not (ready_made or segmenting or entry.labels["covered"] or _needs_no_labels(entry, bundle)):
-            yield f"{corpus.where(entry.row)}: nothing says when the child vocalizes. Fill in `annotation` or `speaker`, or pass --segmenter."
+            yield (
+                f"{corpus.where(entry.row)}: nothing says when the child vocalizes. Fill in `annotation` "
+                "or `speaker`, or pass --segmenter."
+            )
 
 
 def _needs_no_labels(entry: Entry, bundle: Bundle) -> bool:

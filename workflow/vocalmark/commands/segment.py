@@ -20,8 +20,10 @@ from vocalmark.segmenting import Completed, complete, open_kinds, open_segmenter
 from vocalmark.tables.export import write_csv
 
 NOTHING_TO_GO_BY = (
-    "vocalmark ships no trained segmenter, and does not guess who is who. In Praat, ELAN or Audacity, mark every "
-    "vocalization as `child` or `adult` in about 30 s of the first recording in which both speak, and pass that "
+    "vocalmark ships no trained segmenter, and does not guess who is who. In Praat, ELAN or Audacity, "
+    "mark every "
+    "vocalization as `child` or `adult` in about 30 s of the first recording in which both speak, and "
+    "pass that "
     "file with --adapt. Or pass a bundle from a `segmentation` study with --model."
 )
 
@@ -39,11 +41,13 @@ def segment_files(
     folder = ReviewFolder(out, [*media, *filter(None, [adapt])])
     twice = [stem for stem, count in Counter(path.stem.casefold() for path in media).items() if count > 1]
     problems += [
-        f"Several files are called '{stem}', so their outputs would collide. Rename one, or give each its own --out."
+        f"Several files are called '{stem}', so their outputs would collide. Rename one, or give each its "
+        "own --out."
         for stem in twice
     ]
     problems += [
-        f"{path} was not written by vocalmark, or has been edited since, and is never overwritten. Choose another --out."
+        f"{path} was not written by vocalmark, or has been edited since, and is never overwritten. Choose "
+        "another --out."
         for path in (out / "measures.csv", *(file for each in media for file in folder.files(each.stem)))
         if folder.is_someones(path)
     ]
@@ -94,7 +98,7 @@ def segmented(
 
 
 def _adapting_labels(path: Path, media: Path, duration: float, speakers: Mapping[str, str]) -> dict[str, Any]:
-    """They cover the time from the first label to the last, or in a corrected file what is marked as reviewed."""
+    """They cover the first label to the last, or in a corrected file what is marked as reviewed."""
     annotation = read_annotation(path, speakers, media.stem)
     if not annotation.segments:
         raise UserError(f"{path}: it holds no segment to learn from. Label about 30 s in which both speak.")
@@ -107,6 +111,7 @@ def _adapting_labels(path: Path, media: Path, duration: float, speakers: Mapping
     placed = place(annotation, duration, *span)
     if not len(placed.annotated):
         raise UserError(
-            f"{path}: it holds automatic segments, and marks none as checked. Mark the stretch that you corrected in its tier `reviewed`."
+            f"{path}: it holds automatic segments, and marks none as checked. Mark the stretch that you "
+            "corrected in its tier `reviewed`."
         )
     return labels_of(placed)

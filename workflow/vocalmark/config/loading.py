@@ -60,7 +60,10 @@ def _explain(error: ErrorDetails) -> str:
         case "missing":
             return f"{where} is missing. Add it."
         case "literal_error":
-            return f"{where}: found '{found}'. {suggest(str(found), error['ctx']['expected'].split(chr(39))[1::2])}"
+            return (
+                f"{where}: found '{found}'. "
+                f"{suggest(str(found), error['ctx']['expected'].split(chr(39))[1::2])}"
+            )
         case "value_error":
             return f"{where}: {error['ctx']['error']}."
         case "string_pattern_mismatch" if error["loc"][-1] == "[key]":

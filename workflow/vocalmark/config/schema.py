@@ -81,13 +81,13 @@ class Task(Section):
     sum: Names = []
     """Tasks whose scores, and estimates, add up to this one."""
     classes: dict[str, Names] | list[str] | None = None
-    """Each class with its values, as in `{atypical: [ASD, DYS], typical: TD}`, or a list of the values to keep.
+    """Each class with its values, as in `{atypical: [ASD, DYS], typical: TD}`, or a list of values to keep.
     The value `*` stands for all the others. Rows with a value that is not named are left out, and counted."""
     positive: str | None = None
-    """Of two classes, the one that sensitivity refers to. Default: the one that reads as a case (`ASD`, `yes`,
-    `1`) or is not a control (`TD`, `no`, `0`); else the last in alphabetical order."""
+    """Of two classes, the one that sensitivity refers to. Default: the one that reads as a case (`ASD`,
+    `yes`, `1`) or is not a control (`TD`, `no`, `0`); else the last in alphabetical order."""
     scale: tuple[float, float] | None = None
-    """A score's lowest and highest possible values. Estimates are clipped to them. Known for the ADOS-2 columns."""
+    """A score's lowest and highest values, to which estimates are clipped. Known for ADOS-2 columns."""
 
     @model_validator(mode="after")
     def _target_or_sum(self) -> Self:
@@ -102,7 +102,7 @@ class Splits(Section):
     """Who is trained on and who is tested. No method puts one child on two sides."""
 
     method: Literal["holdout", "kfold", "nested", "given", "leave_one_out", "external"] = "kfold"
-    """`given` follows the sheet's `split` column. `external` fits on `corpus` and tests on `test_corpora` alone."""
+    """`given` follows the sheet's `split` column. `external` tests on `test_corpora` alone."""
     ratios: tuple[
         Annotated[float, Field(gt=0)], Annotated[float, Field(ge=0)], Annotated[float, Field(gt=0)]
     ] = (8, 1, 1)
@@ -177,7 +177,8 @@ class Study(Section):
     """Default: the sheet's `split` column if it is filled in, else the preset's method, else 5-fold."""
     covariates: Columns | None = None
     """Columns that the splits balance, and that the audit tries in place of the voice. Default: the splits
-    balance `sex` and `age_months`; the audit tries those, `site`, `examiner`, `module` and `language_level`."""
+    balance `sex` and `age_months`; the audit tries those, `site`, `examiner`, `module` and
+    `language_level`."""
     subgroups: Annotated[list[Columns], BeforeValidator(_listed)] = []
     """Columns to report results by, beside the preset's, `sex` and `age_months`. A number is split at its
     median. `[visit, sex]` as one entry compares the sexes within each visit."""
@@ -186,7 +187,8 @@ class Study(Section):
     permutations: int = Field(default=1000, ge=0, le=100_000)
     """Shuffles for each permutation test."""
     prevalence: float | None = Field(default=None, gt=0, lt=1)
-    """The positive class's share where the model would be used, for predictive values. Default: its share in the corpus."""
+    """The positive class's share where the model would be used, for predictive values. Default: its
+    share among the tested."""
     seed: int = Field(default=0, ge=0)
     """Fixes the splits, the fits and the resampling."""
 

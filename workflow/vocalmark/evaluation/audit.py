@@ -75,7 +75,10 @@ def chance(predictions: Predictions, result: Row, models: int, seed: int) -> Ver
     if result["p"] is not None:
         p = min(result["p"] * models, 1.0)
         beats = p < LEVEL
-        message = f"{name} {result['value']:.2f} {'beats' if beats else 'does not beat'} labels shuffled between children (p = {p:.3f}{tried})."
+        message = (
+            f"{name} {result['value']:.2f} {'beats' if beats else 'does not beat'} labels shuffled between "
+            f"children (p = {p:.3f}{tried})."
+        )
         return Verdict("passed" if beats else "flagged", message, p)
     low, _ = interval(
         predictions.resampled(seed)[result["statistic"]], len(predictions.children), LEVEL / models
@@ -85,7 +88,8 @@ def chance(predictions: Predictions, result: Row, models: int, seed: int) -> Ver
     beats = low > _chance_level(predictions)
     return Verdict(
         "passed" if beats else "flagged",
-        f"This model has no permutation test. The interval of its {name}{tried}{',' if tried else ''} starts at {low:.2f}, "
+        f"This model has no permutation test. The interval of its {name}{tried}{',' if tried else ''} "
+        f"starts at {low:.2f}, "
         f"{'above' if beats else 'not above'} the {_chance_level(predictions):.2f} of chance.",
     )
 
@@ -117,7 +121,10 @@ def against_baseline(
         return Verdict(
             "passed", f"{found}, and the child's voice adds {_range(gain)} to that.", result["value"]
         ), row
-    message = f"{found}, and the child's voice adds only {_range(gain)}. The result may owe nothing to the child's voice."
+    message = (
+        f"{found}, and the child's voice adds only {_range(gain)}. The result may owe nothing to the "
+        "child's voice."
+    )
     return Verdict("flagged", message, result["value"]), row
 
 
@@ -127,7 +134,10 @@ def across_sites(predictions: Predictions, result: Row, elsewhere: Predictions, 
     drop = _gain(predictions, elsewhere, method.seed)
     if moved["value"] is None or drop["low"] is None:
         return not_run("there are too few tested children")
-    found = f"With each site left out in turn, {name} is {_range(moved)}, against {result['value']:.2f} with sites mixed"
+    found = (
+        f"With each site left out in turn, {name} is {_range(moved)}, against {result['value']:.2f} with "
+        "sites mixed"
+    )
     if _beats_chance(predictions, result) and (drop["low"] > 0 or not _beats_chance(elsewhere, moved)):
         return Verdict("flagged", f"{found}. The result is not shown to hold at a new site.", moved["value"])
     return Verdict("passed", f"{found}.", moved["value"])
@@ -188,11 +198,11 @@ def subgroups(predictions: Predictions, unit: str, groups: Sequence[Grouping], s
                 "high": high,
             }
         )
-    worst = max(judged, key=lambda row: (row["clear"], row["value"]))
+    widest = max(judged, key=lambda row: (row["clear"], row["value"]))
     opening = (
         "The model does better in one subgroup"
-        if worst["clear"]
+        if widest["clear"]
         else "No gap between subgroups is beyond doubt. The widest"
     )
-    message = f"{opening}: {worst['label']}, by {_label(predictions)} {_range(worst)}.{caveat}"
-    return Verdict("flagged" if worst["clear"] else "passed", message, float(worst["value"]))
+    message = f"{opening}: {widest['label']}, by {_label(predictions)} {_range(widest)}.{caveat}"
+    return Verdict("flagged" if widest["clear"] else "passed", message, float(widest["value"]))

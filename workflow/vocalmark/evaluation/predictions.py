@@ -93,7 +93,7 @@ class Predictions:
     def per_run(
         self, weights: np.ndarray | None = None, children: np.ndarray | None = None
     ) -> dict[str, np.ndarray]:
-        """Each metric as [weighting, run], for `weights` [weighting, child] over `children`. Default: all once."""
+        """Each metric as [weighting, run], for `weights` [weighting, child]. Default: each child once."""
         children = self.children if children is None else children
         weights = np.ones((1, len(children))) if weights is None else weights
         weights = weights[:, np.searchsorted(children, self.children)]

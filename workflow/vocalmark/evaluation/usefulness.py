@@ -1,4 +1,4 @@
-"""What a user of a model must know beyond its accuracy: calibration, error bars, and reliability over visits."""
+"""Beyond a model's accuracy: its calibration, its error bars, and its reliability over visits."""
 
 from collections.abc import Iterator
 
@@ -78,7 +78,7 @@ def calibration(predictions: Predictions) -> Iterator[Row]:
 
 
 def of_scores(predictions: Predictions, seed: int) -> Iterator[Row]:
-    """A conformal interval from the held-out errors. Each child's coverage uses the other children's errors."""
+    """A conformal interval from the held-out errors. Each child's coverage uses the others' errors."""
     errors, children = np.abs(predictions.truth - predictions.output), predictions.children
     if len(children) <= FEWEST_CHILDREN:
         return

@@ -87,7 +87,8 @@ class Planner(Bridge):
         with _plain_errors():
             if workflow.config_settings.config or len(workflow.overwrite_configfiles) > 1:
                 raise UserError(
-                    "A project has one config file, and nothing is merged with it. Edit it in place of `--config`."
+                    "A project has one config file, and nothing is merged with it. Edit it in place of "
+                    "`--config`."
                 )
             self.project = Project(
                 Path.cwd(), Path(*workflow.overwrite_configfiles or ["config.yaml"]).absolute()
@@ -108,7 +109,7 @@ class Planner(Bridge):
             self._write_down()
 
     def _await_sources(self) -> None:
-        """Until a corpus that a rule makes is there, this raises the exception by which Snakemake waits for it."""
+        """Until a rule has made its corpus, this raises the exception by which Snakemake waits for it."""
         if not self.planned:
             for corpus in self.project.pending_sources:
                 self.workflow.globals["checkpoints"].source.get(corpus=corpus)
@@ -121,7 +122,8 @@ class Planner(Bridge):
         with _plain_errors():
             if output not in self.jobs:
                 raise UserError(
-                    f"The project's config makes no file {output}. Run with no target to make all that it does."
+                    f"The project's config makes no file {output}. Run with no target to make all that it "
+                    "does."
                 )
         return self.jobs[output]
 
@@ -205,7 +207,8 @@ class Planner(Bridge):
             drop_superseded(self.jobs.values())
             for path in left_over(self.jobs.values()):
                 print(
-                    f"{path} is from an earlier config, and is no longer kept up to date. Delete it if you can.",
+                    f"{path} is from an earlier config, and is no longer kept up to date. Delete it if you "
+                    "can.",
                     file=sys.stderr,
                 )
             print(f"Report: {Path(layout.REPORT).absolute()}", file=sys.stderr)

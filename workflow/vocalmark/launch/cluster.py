@@ -8,7 +8,6 @@ import subprocess
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
-
 from vocalmark.errors import Problems, UserError, suggest
 
 if TYPE_CHECKING:
@@ -56,7 +55,8 @@ def slurm_queues(config: "Cluster", status_command: str | None, needs_gpu: bool)
         name for name in ("sbatch", "sinfo", status_command or "squeue") if not shutil.which(name)
     ]:
         raise UserError(
-            f"`{missing[0]}` is not on the PATH. Run this on the cluster's login node, or leave out `--profile slurm`."
+            f"`{missing[0]}` is not on the PATH. Run this on the cluster's login node, or leave out "
+            "`--profile slurm`."
         )
     partitions, problems = _partitions(), Problems()
     cpu = config.partition or next(
@@ -70,7 +70,8 @@ def slurm_queues(config: "Cluster", status_command: str | None, needs_gpu: bool)
     for key, name in (("partition", cpu), ("gpu_partition", gpu)):
         if name not in partitions and (key, name) != ("gpu_partition", "none"):
             problems.append(
-                f"cluster.{key}: the cluster has no partition '{name}' that is up. {suggest(name, partitions)}"
+                f"cluster.{key}: the cluster has no partition '{name}' that is up. "
+                f"{suggest(name, partitions)}"
             )
     if gpu in partitions and not partitions[gpu].gpus:
         problems.append(
@@ -149,7 +150,8 @@ def _check_status_command(command: str) -> None:
     age = re.search(r"MinJobAge\s*=\s*(\d+)", _ask("scontrol", "show", "config"))
     if command == "squeue" and age and 0 < int(age[1]) <= LEAST_JOB_AGE:
         raise UserError(
-            f"squeue forgets a finished job after {age[1]} s (MinJobAge), too soon to follow it. Add `--slurm-status-command sacct`."
+            f"squeue forgets a finished job after {age[1]} s (MinJobAge), too soon to follow it. Add "
+            "`--slurm-status-command sacct`."
         )
 
 
@@ -167,7 +169,8 @@ def _check_account(account: str | None) -> None:
             )
         except UserError as error:
             raise UserError(
-                f"cluster.account: '{account}' cannot be checked, as {error} Remove the key if the cluster keeps no accounts."
+                f"cluster.account: '{account}' cannot be checked, as {error} Remove the key if the cluster "
+                "keeps no accounts."
             ) from error
         if account.lower() not in listed.lower().split():
             raise UserError(
@@ -181,5 +184,6 @@ def _try_submitting(queue: Queue, keys: str, *options: str) -> None:
         _ask("sbatch", "--test-only", "--time=1", "--mem=100", *named, *options, "--wrap=true")
     except UserError as error:
         raise UserError(
-            f"SLURM would refuse the jobs ({' '.join([*named, *options])}): {error} Check {keys}, and cluster.account."
+            f"SLURM would refuse the jobs ({' '.join([*named, *options])}): {error} Check {keys}, and "
+            "cluster.account."
         ) from error

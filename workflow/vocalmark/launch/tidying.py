@@ -16,11 +16,12 @@ def drop_superseded(jobs: Iterable[Job]) -> None:
 
     The folders of a study or a model that is only commented out are left alone.
     """
-    wanted, folders = set(), set()
+    wanted: set[Path] = set()
+    folders: set[tuple[Path, bool]] = set()
     for job in jobs:
         outputs = [Path(output) for output in job.outputs]
         if job.stage == "decode":
-            audio = [Path(row["audio"]) for row in job.spec["recordings"].values() if row["audio"]]
+            audio = _audio(job)
             outputs += [*audio, *(path.with_suffix(".json") for path in audio)]
         wanted.update(outputs)
         folders.update((path.parent, job.stamp is None and job.stage != "download") for path in outputs)
@@ -43,10 +44,11 @@ def left_over(jobs: Iterable[Job]) -> Iterator[Path]:
 
 
 def forget_lost_audio(jobs: Iterable[Job]) -> None:
-    """Decoded files outlive their batch, so Snakemake does not watch them. Where one is gone, redo its job."""
-    for job in jobs:
-        if job.stage == "decode" and Path(job.output).exists():
-            if not all(
-                Path(row["audio"]).exists() for row in job.spec["recordings"].values() if row["audio"]
-            ):
-                Path(job.output).unlink()
+    """Decoded files outlive their batch, unseen by Snakemake. Where one is gone, redo its job."""
+    for job in (job for job in jobs if job.stage == "decode" and Path(job.output).exists()):
+        if not all(path.exists() for path in _audio(job)):
+            Path(job.output).unlink()
+
+
+def _audio(job: Job) -> list[Path]:
+    return [Path(row["audio"]) for row in job.spec["recordings"].values() if row["audio"]]

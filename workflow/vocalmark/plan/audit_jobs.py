@@ -54,7 +54,8 @@ class AuditJobs:
                 spec["site"] = {"confounded": confounded}
             elif (dealt := self._by_site) is None:
                 not_run["site"] = (
-                    "some recordings have no site, a child is at two sites, or a site leaves too few children to train on"
+                    "some recordings have no site, a child is at two sites, or a site leaves too few "
+                    "children to train on"
                 )
             else:
                 quick = [name for name in models if not MODELS[name].torch]
@@ -118,7 +119,8 @@ class AuditJobs:
             )
         if not self._covariates(task):
             reasons["covariates"] = (
-                "the sheet has no age, sex, site, examiner, module, language level or chosen covariate that varies"
+                "the sheet has no age, sex, site, examiner, module, language level or chosen covariate "
+                "that varies"
             )
         adults = [
             any(key.startswith("adult/") for key in entry.heard) or entry.unlabelled > 1

@@ -25,7 +25,7 @@ LIBRARIES = {
 
 @cache
 def code_digest(*modules: str) -> str:
-    """Of these modules, all of ours that they import, and the versions of the `LIBRARIES` among their imports."""
+    """Of these modules, all of ours that they import, and the versions of any `LIBRARIES` they import."""
     found: dict[str, str] = {}
     waiting = list(modules)
     while waiting:

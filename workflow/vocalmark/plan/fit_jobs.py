@@ -117,7 +117,7 @@ class FitJobs:
                 self.study.tasks[model.borrowed_from], self.study.models[model.borrowed_from][model.name]
             )
             tested = [job for job in segmenter if job.spec["runs"] != ["final"]]
-            spec = {
+            spec: dict[str, Any] = {
                 "design": self.design(task),
                 "segmenter": outputs_of(tested),
                 "runs": list(range(len(self.study.dealt.runs))),

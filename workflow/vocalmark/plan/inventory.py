@@ -156,7 +156,8 @@ def _inspect(row: Row, config: Corpus) -> dict[str, Any]:
             annotations.append(read_annotation(path, config.speakers, [row.recording, row.audio.stem]))
     if row.speaker and row.annotation:
         problems.append(
-            f"`speaker` says that the whole file is one clip of '{row.speaker}', but there is an annotation too. Clear one of them."
+            f"`speaker` says that the whole file is one clip of '{row.speaker}', but there is an "
+            "annotation too. Clear one of them."
         )
     problems.raise_any()
     duration = media.pop("duration")

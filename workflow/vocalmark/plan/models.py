@@ -38,6 +38,9 @@ def resolve_settings(
         **(spec.quick if study.budget == "quick" else {}),
         **(spec.on_examples if of_examples else {}),
     }
+    as_cut = settings | {"seconds": study.examples.seconds}
+    if study.examples.cut != "utterances" and spec.inputs(as_cut) != spec.inputs(settings):
+        settings = as_cut  # its features have a fixed length, which must be that of the pieces or windows
     settings |= {
         key: _checked(spec, f"settings.{name}", key, value)
         for key, value in study.settings.get(name, {}).items()

@@ -39,13 +39,16 @@ def check_bundle(key: str, path: Path, root: Path, corpus: str, studies: Mapping
         or study.models[task][model].borrowed_from
     ):
         raise UserError(
-            f"the study '{study.name}' makes no bundle {path} with the target '{USES[key]}'. Correct the task or the model."
+            f"the study '{study.name}' makes no bundle {path} with the target '{USES[key]}'. Correct the "
+            "task or the model."
         )
     for members in (members for task in study.tasks.values() for members in task.members):
         if members.corpus.config.segmenter:
             raise UserError(
-                f"the study '{study.name}' makes this bundle from the corpus '{members.corpus.name}', which has a segmenter itself. "
-                f"List the annotated recordings as a corpus of their own, apart from '{corpus}', and train on that."
+                f"the study '{study.name}' makes this bundle from the corpus '{members.corpus.name}', "
+                "which has a segmenter itself. "
+                f"List the annotated recordings as a corpus of their own, apart from '{corpus}', and train "
+                "on that."
             )
 
 

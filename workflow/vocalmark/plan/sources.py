@@ -19,7 +19,8 @@ def add_sources(jobs: Jobs, config: Config, folder: Path) -> None:
                 local = (folder / Path(settings.pop("folder")).expanduser()).resolve()
                 if not local.is_dir():
                     raise UserError(
-                        f"corpora.{name}.asdspeech.folder: {local} is no folder. Correct it, or remove it to download."
+                        f"corpora.{name}.asdspeech.folder: {local} is no folder. Correct it, or remove it "
+                        "to download."
                     )
                 settings["local"] = str(local)
                 files = sorted(

@@ -119,8 +119,10 @@ def _given(corpus: Inventory, members: list[list[Entry]], splits: Splits) -> np.
         elif len(rows) > 1:
             (one, first), (other, second), *_ = rows.items()
             problems.append(
-                f"{corpus.where(first)}: `{column}` is '{one}', but '{other}' in row {second.line}, of the same child or "
-                "family, who would be both trained on and tested. Make them equal, or exclude one of the rows."
+                f"{corpus.where(first)}: `{column}` is '{one}', but '{other}' in row {second.line}, of the "
+                "same child or "
+                "family, who would be both trained on and tested. Make them equal, or exclude one of the "
+                "rows."
             )
     problems.raise_any()
     if column == "split":
@@ -151,7 +153,8 @@ def _require_enough(task: TaskPlan, dealt: Dealt, splits: Splits) -> None:
         remedy = f"Add {word}, {'merge or drop classes with `classes`, ' if names else ''}or {fewer}."
         if len(units) < least:
             raise UserError(
-                f"{name} has {len(units)} of the {least} {word} that a {splits.method} split needs here. {remedy}"
+                f"{name} has {len(units)} of the {least} {word} that a {splits.method} split needs here. "
+                f"{remedy}"
             )
         for run in dealt.runs:
             own, all_roles = Counter(run.roles[sorted(units)].tolist()), set(run.roles[everyone].tolist())
@@ -163,5 +166,6 @@ def _require_enough(task: TaskPlan, dealt: Dealt, splits: Splits) -> None:
             }
             for purpose in (purpose for purpose, lacking in lacks.items() if lacking):
                 raise UserError(
-                    f"{name} has {len(units)} {word}, which leaves too few {purpose} in split {run.split}. {remedy}"
+                    f"{name} has {len(units)} {word}, which leaves too few {purpose} in split {run.split}. "
+                    f"{remedy}"
                 )

@@ -99,7 +99,8 @@ def _unused_split_keys(splits: Splits, method: str) -> list[str]:
     owners = {"ratios": "holdout", "count": "kfold", "repeats": "kfold", "by": "leave_one_out"}
     owners |= dict.fromkeys(("m", "n", "k", "fitted_folds", "test_share"), "nested")
     return [
-        f"splits.{key} belongs to the method `{owners[key]}`, and this study's is `{method}`. Remove it, or set `method`."
+        f"splits.{key} belongs to the method `{owners[key]}`, and this study's is `{method}`. Remove it, "
+        "or set `method`."
         for key in sorted(splits.model_fields_set)
         if owners.get(key, method) != method
     ]
@@ -190,6 +191,7 @@ def _assign_models(
                 )
     if not problems and (idle := [task for task in tasks if not models[task]]):
         raise UserError(
-            f"task '{idle[0]}': none of the models ({', '.join(study.models)}) suits it. Add one, such as `auto`."
+            f"task '{idle[0]}': none of the models ({', '.join(study.models)}) suits it. Add one, such as "
+            "`auto`."
         )
     return models, notes

@@ -20,7 +20,8 @@ def cohort(project: Project) -> Iterator[str]:
             or "none annotated"
         )
         yield (
-            f"Corpus {corpus['name']}{' (synthetic)' if corpus['synthetic'] else ''}: {corpus['recordings']} recordings "
+            f"Corpus {corpus['name']}{' (synthetic)' if corpus['synthetic'] else ''}: "
+            f"{corpus['recordings']} recordings "
             f"({held}) of {corpus['participants']} participants{length}."
         )
         yield from (f"  {count} excluded: {reason}" for reason, count in inventory.excluded.items())
@@ -33,9 +34,15 @@ def cohort(project: Project) -> Iterator[str]:
     for study in project.outline["studies"]:
         yield f"Study {study['name']}: {study['splits']['method']} splits, {study['budget']} budget."
         for task in study["tasks"]:
-            yield f"  Task {task['name']}: {_kind(task)}, with {', '.join(model['name'] for model in task['models'])}."
+            yield (
+                f"  Task {task['name']}: {_kind(task)}, with "
+                f"{', '.join(model['name'] for model in task['models'])}."
+            )
             for part in task["corpora"] if not task["sum"] else ():
-                yield f"    {part['name']}: {part['recordings']} recordings of {part['participants']} participants"
+                yield (
+                    f"    {part['name']}: {part['recordings']} recordings of {part['participants']} "
+                    "participants"
+                )
                 yield from (f"      {count} left out: {reason}" for reason, count in part["left_out"].items())
         yield from (f"  {note}" for note in study["notes"])
 
@@ -52,8 +59,10 @@ def work(project: Project) -> Iterator[str]:
         yield "Work ahead: none; the results are up to date."
         return
     yield (
-        f"Work ahead: {len(ahead)} of {len(project.jobs.by_output)} jobs, with {sum(job.cost.fits for job in ahead)} fits; "
-        f"very roughly {duration(sum(job.cost.seconds for job in ahead))} on one core, and {size(sum(job.cost.disk_mb for job in ahead))} of disk."
+        f"Work ahead: {len(ahead)} of {len(project.jobs.by_output)} jobs, with "
+        f"{sum(job.cost.fits for job in ahead)} fits; "
+        f"very roughly {duration(sum(job.cost.seconds for job in ahead))} on one core, and "
+        f"{size(sum(job.cost.disk_mb for job in ahead))} of disk."
     )
     caches: dict[str, list[Job]] = defaultdict(list)
     for job in ahead:

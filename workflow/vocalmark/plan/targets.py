@@ -35,7 +35,7 @@ _ANNOTATED = {
 
 
 def describe_target(task: Task, corpora: Sequence[Inventory]) -> dict[str, Any]:
-    """`name`, `classes` and `scale`, and in `numbers` each spelled value's class. The first corpus is the own."""
+    """`name`, `classes` and `scale`, and in `numbers` each spelled value's class. The own corpus is first."""
     name = task.target
     assert name is not None
     if name == DIARIZATION:
@@ -47,31 +47,35 @@ def describe_target(task: Task, corpora: Sequence[Inventory]) -> dict[str, Any]:
         require_column(corpus, name)
         if strays := corpus.sheet.strays.get(name):
             raise UserError(*strays)
-    own, *others = (
-        [e.row.values[name] for e in corpus.entries.values() if e.row.values[name] is not None]
-        for corpus in corpora
-    )
-    found = sorted({spelling(value): as_text(value) for value in reversed(own)}.values())  # type: ignore[arg-type]
+    own, *others = (_known(corpus, name) for corpus in corpora)
+    found = sorted({spelling(value): as_text(value) for value in reversed(own)}.values())
     if len(found) < 2:
         raise UserError(
-            f"the column '{name}' of {corpora[0].sheet.path} has {len(found)} distinct values, so there is nothing to predict. Fill it in."
+            f"the column '{name}' of {corpora[0].sheet.path} has {len(found)} distinct values, so there is "
+            "nothing to predict. Fill it in."
         )
     if task.classes is None and len(found) > 2 and all(isinstance(value, float) for value in own):
         return _score(task, corpora)
     groups = _groups(task, found) or {value: [value] for value in found}
     if len(groups) > MOST_CLASSES:
         raise UserError(
-            f"the column '{name}' has {len(groups)} distinct texts, such as '{found[0]}', and a task has at most {MOST_CLASSES} classes. Group them with `classes`."
+            f"the column '{name}' has {len(groups)} distinct texts, such as '{found[0]}', and a task has "
+            f"at most {MOST_CLASSES} classes. Group them with `classes`."
         )
     target = _classes(task, groups, found)
     for corpus, tested in zip(corpora[1:], others, strict=True):
         strange = [value for value in tested if class_number(value, target["numbers"]) is None]
         if strange and task.classes is None:
             raise UserError(
-                f"'{as_text(strange[0])}' in the column '{name}' of {corpus.sheet.path} is none of the training "  # type: ignore[arg-type]
+                f"'{as_text(strange[0])}' in the column '{name}' of {corpus.sheet.path} is none of the "
+                "training "
                 f"classes ({', '.join(target['classes'])}). Say which class it belongs to with `classes`."
             )
     return target
+
+
+def _known(corpus: Inventory, column: str) -> list[str | float]:
+    return [value for entry in corpus.entries.values() if (value := entry.row.values[column]) is not None]
 
 
 def require_column(corpus: Inventory, column: str) -> None:
@@ -90,7 +94,8 @@ def _score(task: Task, corpora: Sequence[Inventory]) -> dict[str, Any]:
             f"`positive` is '{task.positive}', but '{name}' is a score. Remove it, or add `classes`."
         )
     wrong = [
-        f"{corpus.where(entry.row)}: {name} is '{as_text(value)}'. Give a number{f' from {scale[0]:g} to {scale[1]:g}' if scale else ''}."
+        f"{corpus.where(entry.row)}: {name} is '{as_text(value)}'. Give a "
+        f"number{f' from {scale[0]:g} to {scale[1]:g}' if scale else ''}."
         for corpus in corpora
         for entry in corpus.entries.values()
         if (value := entry.row.values[name]) is not None
@@ -103,7 +108,7 @@ def _score(task: Task, corpora: Sequence[Inventory]) -> dict[str, Any]:
 
 def _groups(task: Task, found: Sequence[str]) -> dict[str, list[str]] | None:
     if task.classes is None or isinstance(task.classes, list):
-        return task.classes and {value: [value] for value in task.classes} or None
+        return {value: [value] for value in task.classes or ()} or None
     known = set(map(spelling, found))
     named = {spelling(value) for values in task.classes.values() for value in values}
     if not named & known and set(map(spelling, task.classes)) & known:  # written as {value: name}
@@ -140,6 +145,7 @@ def _classes(task: Task, groups: dict[str, list[str]], found: Sequence[str]) -> 
     absent = [value for value in numbers if value != OTHERS and value not in map(spelling, found)]
     if absent and unused:  # most likely a slip of the pen, which would drop rows
         raise UserError(
-            f"`classes` names '{absent[0]}', which is no value of '{task.target}'. {suggest(absent[0], unused)}"
+            f"`classes` names '{absent[0]}', which is no value of '{task.target}'. "
+            f"{suggest(absent[0], unused)}"
         )
     return {"name": task.target, "classes": names, "scale": None, "numbers": numbers}

@@ -85,7 +85,8 @@ def plan_task(name: str, study: Study, corpora: dict[str, Inventory]) -> TaskPla
     kinds = {entry.row.features is not None for member in members for entry in member.corpus.entries.values()}
     if len(kinds) > 1:
         raise UserError(
-            "its rows mix `audio` with ready `features`, whose values come from another extractor and do not compare. "
+            "its rows mix `audio` with ready `features`, whose values come from another extractor and do "
+            "not compare. "
             "Give them separate corpora and studies."
         )
     plan = TaskPlan(
@@ -93,7 +94,8 @@ def plan_task(name: str, study: Study, corpora: dict[str, Inventory]) -> TaskPla
     )
     if plan.ready_made and plan.of_examples:
         raise UserError(
-            f"the target '{target['name']}' needs audio, and the rows have `features`. Choose a column of the sheet."
+            f"the target '{target['name']}' needs audio, and the rows have `features`. Choose a column of "
+            "the sheet."
         )
     elsewhere = [member.corpus for member in members if member.use in ("test", "noise")]
     for member in members:
@@ -167,13 +169,16 @@ def _fill(plan: TaskPlan, members: Members, tested: list[Inventory], group: str 
     if unlabelled:
         more = f" and {len(unlabelled) - MOST_ROWS_NAMED} more" if len(unlabelled) > MOST_ROWS_NAMED else ""
         raise UserError(
-            f"{corpus.sheet.path}, row {', '.join(unlabelled[:MOST_ROWS_NAMED])}{more}: nothing says when the child vocalizes. "
-            "Fill in `annotation` (or `speaker`, for a clip), give the corpus a `segmenter`, or put a reason in `exclude`."
+            f"{corpus.sheet.path}, row {', '.join(unlabelled[:MOST_ROWS_NAMED])}{more}: nothing says when "
+            "the child vocalizes. "
+            "Fill in `annotation` (or `speaker`, for a clip), give the corpus a `segmenter`, or put a "
+            "reason in `exclude`."
         )
     if not members.labels:
         reasons = "; ".join(f"{count} because {reason}" for reason, count in members.left_out.items())
         raise UserError(
-            f"no recording of the corpus '{corpus.name}' is left ({reasons}). Add others, or change the study."
+            f"no recording of the corpus '{corpus.name}' is left ({reasons}). Add others, or change the "
+            "study."
         )
 
 

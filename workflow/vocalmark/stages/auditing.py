@@ -18,7 +18,8 @@ CHECKS = ("overlap", *audit.BASELINES, "site", "subgroups", "chance")
 
 
 def write_audit(spec: Mapping[str, Any], fitted: Mapping[str, Fitted], folder: Path) -> None:
-    rows, gains = [], []
+    rows: list[Row] = []
+    gains: list[Row] = []
     auditor = _Auditor(spec, len(fitted))
     for model, each in fitted.items():
         for corpus in (name for name, held in each.test_sets().items() if len(held) == 1):
@@ -62,7 +63,10 @@ class _Auditor:
             f"None of the {self.found['recordings']} recordings is on both sides of a split under two ids."
         )
         if pairs:
-            message += f" {pairs} pairs on the same side hold the same sound under two participants, and count twice."
+            message += (
+                f" {pairs} pairs on the same side hold the same sound under two participants, and count "
+                "twice."
+            )
         if self.found["heard"]:
             message += f" The segmenter was trained on {len(heard) or 'none'} of the tested children."
         if any(corpus["use"] == "pretrain" for corpus in fitted.design["corpora"]):
@@ -101,11 +105,13 @@ class _Auditor:
         elif "confounded" in site:
             yield Verdict(
                 "flagged",
-                f"The class '{site['confounded']}' comes from one site, or nearly so, and cannot be told from that site.",
+                f"The class '{site['confounded']}' comes from one site, or nearly so, and cannot be told "
+                "from that site.",
             )
         elif model not in site["fits"]:
             yield not_run(
-                "this model takes too long to refit. Run a study with `splits: {method: leave_one_out, by: site}`"
+                "this model takes too long to refit. Run a study with `splits: {method: leave_one_out, "
+                "by: site}`"
             )
         elif result["value"] is None:
             yield not_run("the tested labels do not vary")

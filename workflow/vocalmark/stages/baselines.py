@@ -1,4 +1,4 @@
-"""Fits `auto` on what is not the child's voice, on a task's own splits: the sheet, the background, the adult."""
+"""Fits `auto`, on a task's own splits, to the sheet, the background and the adult."""
 
 from collections.abc import Mapping
 from functools import partial

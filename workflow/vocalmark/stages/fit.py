@@ -1,4 +1,4 @@
-"""Fits one model to one task in some runs. Each run gets a folder, with its predictions and any kept model."""
+"""Fits one model to one task in some runs. Each gets a folder, with its predictions and any kept model."""
 
 import logging
 import shutil

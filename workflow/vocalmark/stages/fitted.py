@@ -76,7 +76,7 @@ class Fitted:
         }
 
     def recordings(self, corpora: Sequence[str]) -> pl.DataFrame:
-        """The corpora's recordings, numbered as in `predictions`, with each one's child and participant number."""
+        """The corpora's recordings, with the numbers of each, its child and its participant."""
         rows = [
             (c["name"], *row[:3])
             for c in self.design["corpora"]
@@ -91,7 +91,7 @@ class Fitted:
         return table.with_columns(**numbers, number=pl.int_range(pl.len())).drop("participant", "unit")
 
     def rows(self, corpora: Sequence[str], role: str = "test") -> pl.DataFrame:
-        rows = self.table.filter(role=role).join(
+        rows = self.table.filter(pl.col("beside").fill_null(corpora[0]) == corpora[0], role=role).join(
             self.recordings(corpora), ["corpus", "recording"], maintain_order="left"
         )
         by_repeat = corpora[0] == self.own and role == "test" and self.design["method"] in POOLED_BY_REPEAT

@@ -83,10 +83,9 @@ class Fitter:
                 self.spec["grid"],
                 replace(data, adapt=adapt, scratch=scratch),
             )
-            mine = [
-                t for t in tested if target is None or t is target or (t.part.use == "noise" and not count)
-            ]
-            tables += [self.predict(model, each, run, "test", folder) for each in mine]
+            beside = pl.lit(target and target.part.corpus, pl.String)  # the test set that its noise rows join
+            mine = [t for t in tested if target is None or t is target or t.part.use == "noise"]
+            tables += [self.predict(model, t, run, "test", folder).with_columns(beside=beside) for t in mine]
             if len(validation) and tested and not count and self.spec["scores_validation"]:
                 held = self.data.in_role(run, self.data.own.table["unit"].to_numpy(), VALIDATION)
                 tables.append(
@@ -116,7 +115,8 @@ class Fitter:
         ):
             lack = f"no training example of '{missing[0]}'" if missing else "too few children with examples"
             raise UserError(
-                f"{self.spec['where']}: split {run['split']} has {lack}. Add recordings, or relax `examples`, "
+                f"{self.spec['where']}: split {run['split']} has {lack}. Add recordings, or relax "
+                "`examples`, "
                 "which drops short and overlapped utterances."
             )
         return train, validation
@@ -209,4 +209,6 @@ class Fitter:
 
 def prediction_rows(part: Part, index: np.ndarray, output: np.ndarray, run: Run, role: str) -> pl.DataFrame:
     columns = {f"output_{number}": pl.Series(values) for number, values in enumerate(output.T)}
-    return part.table[index].with_columns(**run_columns(run), role=pl.lit(role), **columns)
+    return part.table[index].with_columns(
+        **run_columns(run), role=pl.lit(role), beside=pl.lit(None, pl.String), **columns
+    )

@@ -1,4 +1,4 @@
-"""What the results were made from: the resolved config with its seeds, the versions and the inputs' checksums."""
+"""What the results were made from: the resolved config, the versions and the inputs' checksums."""
 
 from pathlib import Path
 from typing import Any

@@ -49,7 +49,8 @@ MODELS = {
     "auto": ModelSpec(
         "vocalmark.models.linear.ridge:Blend",
         inputs=_blended_inputs,
-        methods="a blend of ridge models on {features} features, whole, by family and one by one, each weighted by its "
+        methods="a blend of ridge models on {features} features, whole, by family and one by one, each "
+        "weighted by its "
         "error when one training child at a time is left out",
         paper={"features": ["prosody", "egemaps"], **_WHISPER},
         on_examples={"features": ["egemaps", "whisper"]},

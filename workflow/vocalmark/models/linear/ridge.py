@@ -78,7 +78,7 @@ class Ridge(Linear):
 
 
 class Blend(Ridge):
-    """`auto`: also a ridge per feature set and per family, and single features, so that no narrow effect drowns."""
+    """`auto`: also each feature set, family and single feature, so that no narrow effect drowns."""
 
     singly = True
 

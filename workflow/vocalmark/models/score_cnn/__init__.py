@@ -13,9 +13,12 @@ MODELS = {
     "score_cnn": ModelSpec(
         "vocalmark.models.score_cnn.ensemble:ScoreCnn",
         inputs=lambda settings: {"matrices": Input("prosody_matrices")},
-        methods="the ASDSpeech convolutional network on matrices of prosodic features, as the mean of {members} "
-        "models (each trained on one of 5 matrices and 4 of {folds} folds of the training children), after a random "
-        "search by concordance correlation over {draws} draws of batch size, learning rate and epochs (at most "
+        methods="the ASDSpeech convolutional network on matrices of prosodic features, as the mean of "
+        "{members} "
+        "models (each trained on one of 5 matrices and 4 of {folds} folds of the training children), "
+        "after a random "
+        "search by concordance correlation over {draws} draws of batch size, learning rate and epochs (at "
+        "most "
         "{epochs}, patience {patience}), in which poor draws were stopped early",
         paper={
             "members": 25,

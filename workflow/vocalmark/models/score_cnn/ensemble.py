@@ -1,6 +1,5 @@
 """The search and the ensemble: a network for each pair of a matrix and a validation fold."""
 
-import logging
 import math
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,8 +14,8 @@ from vocalmark.models.resuming import remembered
 from vocalmark.models.scaling import Scaler
 from vocalmark.models.score_cnn.network import Network
 from vocalmark.models.training import Trainer, device, load_weights, shuffled_batches, tensor, weights_of
+from vocalmark.progress import progress
 
-log = logging.getLogger(__name__)
 MATRICES = 5  # per recording
 FIRST_ROUND = 3  # epochs that every draw gets
 KEPT = 3  # after each round, one draw in this many goes on, for this many times the epochs
@@ -49,7 +48,7 @@ class ScoreCnn(Model):
         used = np.unique(folds)
         self.networks: list[Network] = []
         self.draws: list[Draw] = []
-        for member in range(self.settings["members"]):
+        for member in progress(range(self.settings["members"]), "members"):
             matrix = member % MATRICES
             held = torch.tensor(folds == used[(member + member // MATRICES) % len(used)], device=device())
             part = Part(x[~held, matrix], y[~held], x[held, matrix], y[held])
@@ -60,22 +59,15 @@ class ScoreCnn(Model):
             size, rate, epochs = arrays.pop("draw").tolist()
             self.draws.append(Draw(int(size), rate, int(epochs)))
             self.networks.append(self._network(arrays))
-            log.info("member %d of %d: %s", member + 1, self.settings["members"], self.draws[-1])
 
     def _draw(self, seed: int) -> list[Draw]:
         rng, settings = np.random.default_rng(seed), self.settings
         pairs = [(size, rate) for size in settings["batch_sizes"] for rate in settings["learning_rates"]]
         # A short search cannot afford to try one pair twice, or to stop a good one too soon.
-        many = settings["draws"] > len(pairs)
-        return [
-            Draw(
-                *pairs[pick],
-                int(rng.integers(min(10, settings["epochs"]), settings["epochs"] + 1))
-                if many
-                else settings["epochs"],
-            )
-            for pick in rng.choice(len(pairs), settings["draws"], replace=many)
-        ]
+        many, most = settings["draws"] > len(pairs), settings["epochs"]
+        picks = rng.choice(len(pairs), size=(settings["draws"],), replace=many).tolist()
+        epochs = rng.integers(min(10, most) if many else most, most + 1, len(picks)).tolist()
+        return [Draw(pairs[pick][0], pairs[pick][1], cap) for pick, cap in zip(picks, epochs, strict=True)]
 
     def _search(self, part: Part, draws: list[Draw], seed: int, scratch: Path | None) -> Arrays:
         """Successive halving: the draws train side by side, and the worst drop out."""

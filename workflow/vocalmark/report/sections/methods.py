@@ -11,6 +11,7 @@ from vocalmark.report import wording
 from vocalmark.report.blocks import Block, Items, Section, Text
 from vocalmark.report.results import Results, Study
 from vocalmark.report.sections import design
+from vocalmark.split_methods import CROSS_VALIDATED
 
 SNAKEMAKE = "Mölder et al. (2021). Sustainable data analysis with Snakemake."
 BOOTSTRAP = (
@@ -140,7 +141,8 @@ def _models(study: Study, references: References) -> Iterator[str]:
     )
     if pooled:
         yield (
-            f"For {wording.listed(pooled)}, features were averaged to one vector per recording where the "
+            f"For {wording.listed(pooled)}, features were pooled to one vector per recording (the median "
+            "over utterances, the mean over matrices) where the "
             "target belongs to a recording."
         )
 
@@ -167,6 +169,8 @@ def _statistics(study: Study, references: References) -> Iterator[str]:
         f"Intervals are 95% expanded percentile intervals from {RESAMPLES:,} bootstrap samples of {units}",
         [BOOTSTRAP],
     )
+    if how["method"] in CROSS_VALIDATED:
+        yield "Under cross-validation each sample drew half as many, to allow for the folds' dependence."
     yield from _tests(study)
     yield from _audit(study)
 
@@ -176,7 +180,7 @@ def _tests(study: Study) -> Iterator[str]:
     headlines = [
         (
             model,
-            corpus.partition("+")[0] == facts["corpus"] and method in ("kfold", "nested", "leave_one_out"),
+            corpus.partition("+")[0] == facts["corpus"] and method in CROSS_VALIDATED,
             row,
         )
         for task in study.tasks

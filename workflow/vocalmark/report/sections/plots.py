@@ -9,11 +9,11 @@ from vocalmark.report.blocks import Block, Plot, Table
 from vocalmark.report.figures import agreement, calibration, confusion, estimates, subgroups
 from vocalmark.report.results import RUN, Task, where
 from vocalmark.report.sections.tables import UNITS
+from vocalmark.split_methods import POOLED_BY_REPEAT
 
 MOST_VISITS = 6  # panels of a test set; with more, the visits share one
 MOST_SUBGROUPS = 40  # rows of a figure
 MOST_CELLS = 400  # in all the confusion matrices of a figure
-POOLED_BY_REPEAT = ("kfold", "leave_one_out")
 
 
 def blocks(task: Task) -> Iterator[Block]:

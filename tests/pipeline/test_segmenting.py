@@ -1,0 +1,155 @@
+"""From a few labels to segments: the study that trains a segmenter, its use in a corpus, and the command."""
+
+import shutil
+from pathlib import Path
+
+import polars as pl
+import pytest
+from projects import rows_of, run_here, statistic, vocalmark, write_config, write_rows
+
+import vocalmark as api
+from vocalmark.annotations import read_annotation
+from vocalmark.encoders.checkpoints import pin
+from vocalmark.errors import UserError
+from vocalmark.evaluation.diarization import STATISTICS, components
+from vocalmark.segments import Segment
+
+pytestmark = pytest.mark.xdist_group("segmenting")
+BUNDLE = "results/models/who/diarization/frames"
+
+
+def error_rate(reference, found):
+    return STATISTICS["identification_error"](components(reference, found, [[0, 12]]))
+
+
+def labels_until(row, seconds, path):
+    segments = [s for s in read_annotation(Path(row["annotation"])).segments if s.end < seconds]
+    path.write_text("".join(f"{s.start}\t{s.end}\t{s.speaker}\n" for s in segments))
+    return segments
+
+
+@pytest.fixture(scope="module")
+def rows(cohort):
+    return rows_of(cohort)[::2]
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory, rows):
+    try:
+        pin("openai/whisper-tiny")
+    except UserError as error:
+        pytest.skip(str(error))
+    folder = tmp_path_factory.mktemp("segmenting")
+    new = [row | {"annotation": ""} for row in rows[10:]]
+    labels_until(rows[10], 9, folder / "start.txt")
+    new[0] |= {"annotation": str(folder / "start.txt"), "annotated_to": "9"}
+    new[1]["annotation"] = rows[11]["annotation"]
+    corpora = {
+        "labelled": {"recordings": str(write_rows(folder / "labelled.csv", rows[:12]))},
+        "new": {
+            "recordings": str(write_rows(folder / "new.csv", new)),
+            "segmenter": BUNDLE,
+            "kinds": "results/models/kinds/kind/linear_egemaps",
+        },
+    }
+    holdout = {"corpus": "labelled", "splits": {"method": "holdout", "ratios": [7, 2, 3]}}
+    studies = {
+        "who": holdout
+        | {
+            "preset": "segmentation",
+            "models": ["frames"],
+            "settings": {"frames": {"epochs": 25, "copies": 1, "width": 48}},
+        },
+        "kinds": holdout | {"tasks": {"kind": {"target": "kind"}}, "models": ["linear_egemaps"]},
+        "scores": {
+            "corpus": "new",
+            "tasks": {"sa": {"target": "ados_sa"}},
+            "models": ["linear_prosody"],
+            "permutations": 19,
+        },
+    }
+    run_here(write_config(folder, studies, corpora), skip=())
+    return folder
+
+
+def test_frames_is_scored_as_a_segmenter_and_on_the_classifiers_windows(project):
+    results = project / "results"
+    assert statistic(results, "who", task="diarization", statistic="identification_error")["value"] < 0.4
+    for task in ("voice", "speaker"):
+        assert (
+            statistic(results, "who", task=task, unit="example", statistic="balanced_accuracy")["value"] > 0.8
+        )
+    agreement = pl.read_parquet(results / "studies" / "who" / "diarization" / "scores" / "agreement.parquet")
+    assert agreement.filter(measure="child_total_duration")["bias"].abs().max() < 2
+
+
+def test_a_corpus_is_segmented_only_where_nobody_has_labelled_it(project, rows):
+    segments = api.load_results(project).segments("new")
+    partial, whole, none = (segments.filter(recording=row["recording"]) for row in rows[10:13])
+    assert (set(whole["source"]), set(none["source"])) == ({"annotation"}, {"automatic"})
+    assert partial.filter(source="annotation").select("start", "end").rows() == [
+        s[:2] for s in read_annotation(project / "start.txt").segments
+    ]
+    assert partial.filter(source="automatic")["start"].min() >= 9
+    found = [Segment(*row) for row in none.drop("recording").rows()]
+    assert error_rate(read_annotation(Path(rows[12]["annotation"])).segments, found) < 0.5
+
+
+def test_the_audit_says_which_tested_children_the_segmenter_has_heard(project, rows):
+    results = api.load_results(project)
+    trained = set(results.splits("who").filter(pl.col("role") != "test")["participant"])
+    heard = trained & {row["participant"] for row in rows[10:]}
+    overlap = results.audit("scores").filter(check="overlap").row(named=True)
+    assert heard
+    assert (overlap["status"], set(overlap["detail"].split(", "))) == ("flagged", heard)
+
+
+def test_a_correction_is_read_back_and_never_overwritten(project, rows, tmp_path):
+    copy = shutil.copytree(project, tmp_path / "copy")
+    grid = copy / "results" / "corpora" / "new" / "review" / f"{rows[12]['recording']}.TextGrid"
+    first = read_annotation(grid).segments[0]
+    grid.write_text(grid.read_text().replace(f"= {first.end:g} ", f"= {first.end - 0.05:g} "))
+    edited = grid.read_bytes()
+    assert [s.source for s in read_annotation(grid).segments].count("annotation") == 1
+    (copy / "results" / "corpora" / "new" / "review.csv").unlink()
+    run_here(copy)
+    assert grid.read_bytes() == edited
+
+
+def test_the_command_writes_what_the_pipeline_found_and_spares_edited_files(project, rows, tmp_path):
+    bundle, row = shutil.copytree(project / BUNDLE, tmp_path / "bundle"), rows[12]
+    vocalmark("segment", row["audio"], "--model", bundle, "--out", tmp_path / "out")
+    expected = (
+        api.load_results(project)
+        .segments("new")
+        .filter(recording=row["recording"])
+        .select("start", "end", "speaker")
+        .rows()
+    )
+    for suffix in (".rttm", ".TextGrid", ".eaf", ".childproject.csv"):
+        found = read_annotation(tmp_path / "out" / f"{row['recording']}{suffix}").segments
+        assert [(round(s.start, 3), round(s.end, 3), s.speaker, s.source) for s in found] == [
+            (*each, "automatic") for each in expected
+        ]
+    assert pl.read_csv(tmp_path / "out" / "measures.csv")["child_count"].item() == sum(
+        each[2] == "child" for each in expected
+    )
+    (tmp_path / "out" / f"{row['recording']}.eaf").write_text("edited")
+    assert "never overwritten" in vocalmark(
+        "segment", row["audio"], "--model", bundle, "--out", tmp_path / "out", check=False
+    )
+
+
+def test_predict_segments_a_recording_with_no_annotation(project, rows, tmp_path):
+    sheet = write_rows(tmp_path / "new.csv", [{"recording": "r", "audio": rows[12]["audio"]}])
+    model = project / "results" / "models" / "scores" / "sa" / "linear_prosody"
+    assert "--segmenter" in vocalmark(
+        "predict", sheet, "--model", model, "--out", tmp_path / "out.csv", check=False
+    )
+    assert api.predict(sheet, model, project / BUNDLE)["status"].to_list() == ["scored"]
+    assert "not overwritten" in vocalmark("predict", sheet, "--model", model, "--out", sheet, check=False)
+
+
+def test_with_neither_a_model_nor_labels_it_says_what_to_annotate(rows, tmp_path):
+    assert "about 30 s" in vocalmark("segment", rows[0]["audio"], "--out", tmp_path / "out", check=False)
+    assert not (tmp_path / "out").exists()
