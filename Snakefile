@@ -1,7 +1,5 @@
-"""vocalmark: recordings and a sheet to segments, features, models and a report.
-
-The planner reads config.yaml and the sheets, checks them, and says what each job needs.
-"""
+# vocalmark: recordings and a sheet to segments, features, models and a report.
+# The planner reads config.yaml and the sheets, checks them, and says what each job needs.
 
 import sys
 from pathlib import Path
@@ -53,3 +51,7 @@ onstart:
 
 onsuccess:
     plan.finish()
+
+
+onerror:
+    plan.explain_failure()

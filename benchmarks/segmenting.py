@@ -1,4 +1,4 @@
-"""`vocalmark segment` beside one stock pass of wav2vec 2.0 base, the size of other open segmenters' encoders."""
+"""`vocalmark segment` beside one stock pass of wav2vec 2.0 base, the encoder size of other segmenters."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -5,10 +5,11 @@ import subprocess
 import sys
 
 import pytest
-from projects import ROOT
 
 from vocalmark.config.loading import load_config
 from vocalmark.config.reference import reference
+
+from projects import ROOT
 
 PACKAGE = ROOT / "workflow" / "vocalmark"
 PAGES = [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]

@@ -1,12 +1,16 @@
 # Always loaded, and it wins over any other profile, so it sets only what suits them all.
 __use_yte__: true
 __definitions__:
-  - import os, sys
+  - import os, shutil, sys
   - named = os.environ.get("SNAKEMAKE_PROFILE") or any(word.startswith("--profile") for word in sys.argv)
 
-# On a cluster, this would cap every job at the login node's cores.
+# On a cluster, these would cap the whole run at what the login node has.
 ?if not named:
   cores: all
+  resources:
+    mem_mb: ?int(0.85 * os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**20)
+    ?if shutil.which("nvidia-smi"):
+      gpu: 1 # one job at a time on it
 scheduler: greedy
 rerun-incomplete: true
 # A job's key, which is in its output's path or stamp, already covers its settings, inputs and code.

@@ -11,10 +11,11 @@ from pathlib import Path
 
 import pytest
 
-from projects import ROOT, assert_same_results, rows_of, run_here, snakemake, write_config, write_rows
 from vocalmark.config.schema import Cluster
 from vocalmark.errors import UserError
 from vocalmark.launch import cluster as slurm
+
+from projects import ROOT, assert_same_results, rows_of, run_here, snakemake, write_config, write_rows
 
 pytestmark = pytest.mark.xdist_group("cluster")
 MINISLURM = str(ROOT / "tests" / "minislurm")

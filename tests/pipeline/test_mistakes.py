@@ -2,8 +2,9 @@
 
 import pytest
 
-from projects import plan, project_of, rows_of, snakemake, vocalmark, write_config
 from vocalmark.errors import UserError
+
+from projects import plan, project_of, rows_of, snakemake, vocalmark, write_config
 
 TASK = {"corpus": "lab", "tasks": {"t": {"target": "diagnosis"}}}
 

@@ -12,6 +12,9 @@ from pathlib import Path
 import pytest
 import soundfile
 
+from vocalmark.launch import job
+from vocalmark.stages.fitter import Fitter
+
 from projects import (
     ROOT,
     assert_same_results,
@@ -23,8 +26,6 @@ from projects import (
     write_config,
     write_rows,
 )
-from vocalmark.launch import job
-from vocalmark.stages.fitter import Fitter
 
 pytestmark = pytest.mark.xdist_group("reruns")
 STUDY = {

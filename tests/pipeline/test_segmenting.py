@@ -5,7 +5,6 @@ from pathlib import Path
 
 import polars as pl
 import pytest
-from projects import rows_of, run_here, statistic, vocalmark, write_config, write_rows
 
 import vocalmark as api
 from vocalmark.annotations import read_annotation
@@ -13,6 +12,8 @@ from vocalmark.encoders.checkpoints import pin
 from vocalmark.errors import UserError
 from vocalmark.evaluation.diarization import STATISTICS, components
 from vocalmark.segments import Segment
+
+from projects import rows_of, run_here, statistic, vocalmark, write_config, write_rows
 
 pytestmark = pytest.mark.xdist_group("segmenting")
 BUNDLE = "results/models/who/diarization/frames"

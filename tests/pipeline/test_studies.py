@@ -10,9 +10,10 @@ import soxr
 from scipy.io import savemat
 
 import vocalmark
-from projects import project_of, read_rows, rows_of, run_here, statistic, verdicts, write_config, write_rows
 from vocalmark.errors import UserError
 from vocalmark.models.linear.ridge import Blend
+
+from projects import project_of, read_rows, rows_of, run_here, statistic, verdicts, write_config, write_rows
 
 pytestmark = pytest.mark.xdist_group("studies")
 FEW = {"permutations": 199}
@@ -274,6 +275,11 @@ def test_a_silent_child_is_data(tmp_path, cohort):
         "predicted"
     ].is_finite().to_list() == [True]
     assert results.measures("lab").filter(recording=rows[0]["recording"])["child_count"].item() == 0
+    counts = pl.read_parquet(tmp_path / "results" / "studies" / "s" / "sa" / "scores" / "counts.parquet")
+    assert counts.select("model", "count").rows() == [
+        (None, len(results.segments("lab").filter(speaker="child"))),
+        ("auto", 1),
+    ]
 
 
 def test_ready_matrices_stand_in_for_audio(tmp_path):

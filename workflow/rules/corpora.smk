@@ -1,4 +1,5 @@
-"""Needs the media and annotations. Makes 16 kHz audio, segments, vocalizations and the tables in results/corpora."""
+# Needs the media and annotations.
+# Makes 16 kHz audio, segments, vocalizations and the tables in results/corpora.
 
 
 rule decode:

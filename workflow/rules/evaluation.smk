@@ -1,4 +1,5 @@
-"""Needs the fits. Makes the predictions, statistics and analyses in results/studies."""
+# Needs the fits.
+# Makes the predictions, statistics and analyses in results/studies.
 
 
 rule score:

@@ -1,4 +1,5 @@
-"""Needs cut recordings, and no label. Makes the features that all studies share, and the tables in results/features."""
+# Needs cut recordings, and no label.
+# Makes the features that all studies share, and the tables in results/features.
 
 
 rule extract:

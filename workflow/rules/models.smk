@@ -1,4 +1,5 @@
-"""Needs features and labels. Makes the splits table, the fits, and the bundles in results/models."""
+# Needs features and labels.
+# Makes the splits table, the fits, and the bundles in results/models.
 
 
 rule splits:

@@ -1,4 +1,5 @@
-"""Needs every table. Makes the provenance record, the report and its figures."""
+# Needs every table.
+# Makes the provenance record, the report and its figures.
 
 
 rule provenance:

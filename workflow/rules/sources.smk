@@ -1,4 +1,5 @@
-"""Needs a network, so it runs where Snakemake does. Makes the corpora that users do not bring, and fetches encoders."""
+# Needs a network, so it runs where Snakemake does.
+# Makes the corpora that users do not bring, and fetches encoders.
 
 
 checkpoint source:
@@ -9,8 +10,8 @@ checkpoint source:
         directory(layout.SOURCE),
     log:
         layout.log_of(layout.SOURCE),
-    localrule: True
     retries: 0
+    localrule: True
     shell:
         JOB
 
@@ -23,7 +24,7 @@ rule download:
         layout.ENCODER,
     log:
         layout.log_of(layout.ENCODER),
-    localrule: True
     retries: 0
+    localrule: True
     shell:
         JOB

@@ -20,11 +20,9 @@ from vocalmark.segmenting import Completed, complete, open_kinds, open_segmenter
 from vocalmark.tables.export import write_csv
 
 NOTHING_TO_GO_BY = (
-    "vocalmark ships no trained segmenter, and does not guess who is who. In Praat, ELAN or Audacity, "
-    "mark every "
-    "vocalization as `child` or `adult` in about 30 s of the first recording in which both speak, and "
-    "pass that "
-    "file with --adapt. Or pass a bundle from a `segmentation` study with --model."
+    "vocalmark ships no trained segmenter, and does not guess who is who. In Praat, ELAN or Audacity, mark "
+    "every vocalization as `child` or `adult` in about 30 s of the first recording in which both speak, "
+    "and pass that file with --adapt. Or pass a bundle from a `segmentation` study with --model."
 )
 
 

@@ -3,12 +3,14 @@
 from functools import cache
 from typing import Any
 
+from pydantic import BaseModel
+
 from vocalmark.config.loading import read_yaml
-from vocalmark.config.schema import Section, Study
+from vocalmark.config.schema import Study
 from vocalmark.layout import workflow_root
 
 
-class Preset(Section):
+class Preset(BaseModel, extra="forbid"):
     citation: str = ""
     study: dict[str, Any] = {}
     quick: dict[str, Any] = {}  # study keys that `budget: quick` replaces

@@ -15,9 +15,9 @@ from snakemake.io import ancient
 
 from vocalmark import layout
 from vocalmark.errors import UserError, describe
-from vocalmark.files import digest, read_json, sha256, write_json
+from vocalmark.files import digest, read_json, remove, sha256, write_json
 from vocalmark.launch.cluster import Queue, local_queues, slurm_queues
-from vocalmark.launch.job import spec_file
+from vocalmark.launch.job import FAILURES, spec_file
 
 if TYPE_CHECKING:
     from vocalmark.plan.jobs import Job
@@ -157,12 +157,13 @@ class Planner(Bridge):
                     needs_gpu = not self.planned or any(job.gpu for job in self.jobs.values())
                     self.queues = slurm_queues(cluster, settings.status_command, needs_gpu)
                 else:
-                    self.queues = local_queues(cluster)
+                    self.queues = local_queues(cluster, self.workflow.resource_settings.resources)
         return self.queues
 
     def start(self) -> None:
         """Snakemake holds the lock now, so no other run is reading what this one writes down."""
         self.started = True
+        remove(FAILURES)
         self._write_down()
 
     def _write_down(self) -> None:
@@ -198,6 +199,16 @@ class Planner(Bridge):
             Path(layout.LOGS, "runs", f"{time.strftime('%Y-%m-%dT%H-%M-%S')}-{os.getpid()}.json"),
             record,
             indent=1,
+        )
+
+    def explain_failure(self) -> None:
+        if problems := [
+            line for path in sorted(FAILURES.glob("[0-9a-f]*")) for line in read_json(path).splitlines()
+        ]:
+            print(describe(UserError(*dict.fromkeys(problems))), file=sys.stderr)
+        print(
+            f"Each job's log is under {Path(layout.LOGS).absolute()}. The same command goes on from here.",
+            file=sys.stderr,
         )
 
     def finish(self) -> None:

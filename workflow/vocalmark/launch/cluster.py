@@ -6,7 +6,7 @@ import re
 import shutil
 import subprocess
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from vocalmark.errors import Problems, UserError, suggest
 
@@ -44,10 +44,10 @@ class Queue:
         }
 
 
-def local_queues(config: "Cluster") -> dict[str, Queue]:
-    return dict.fromkeys(
-        ("cpu", "gpu"), Queue({}, config.max_memory_mb or math.inf, config.max_minutes or math.inf)
-    )
+def local_queues(config: "Cluster", limits: Any) -> dict[str, Queue]:
+    """`limits` are Snakemake's for the whole run, which the default profile sets to this machine's."""
+    memory = min(config.max_memory_mb or math.inf, getattr(limits.get("mem_mb"), "value", math.inf))
+    return {"cpu": Queue({}, memory), "gpu": Queue({"gpu": 1} if limits.get("gpu") else {}, memory)}
 
 
 def slurm_queues(config: "Cluster", status_command: str | None, needs_gpu: bool) -> dict[str, Queue]:

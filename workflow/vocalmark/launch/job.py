@@ -9,12 +9,13 @@ import logging
 import os
 import sys
 import time
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
 from vocalmark import layout
 from vocalmark.errors import UserError
-from vocalmark.files import atomic, digest, read_json, remove
+from vocalmark.files import atomic, digest, read_json, remove, write_json
 
 THREAD_LIMITS = (
     "OMP_NUM_THREADS",
@@ -23,6 +24,7 @@ THREAD_LIMITS = (
     "POLARS_MAX_THREADS",
     "NUMBA_NUM_THREADS",
 )
+FAILURES = Path(layout.STATE, "failures")
 log = logging.getLogger("vocalmark")
 
 
@@ -39,21 +41,32 @@ def main() -> int:
     os.environ.update(dict.fromkeys(THREAD_LIMITS, args.threads))  # libraries read these as they are imported
     job = read_json(spec_file(args.output))
     _start_log(args.log, args.output)
+    remove(FAILURES / digest(args.output))
     started = time.monotonic()
     try:
         run(job)
     except UserError as error:
-        log.error("%s", error)
+        _explain(args.output, str(error))
         return 1
     except Exception as error:
         # Libraries report a full disk under exception types of their own, but all quote the system's words.
         if os.strerror(errno.ENOSPC) in str(error) or os.strerror(errno.EDQUOT) in str(error):
-            log.error("The disk or your quota is full. Free some space, and run the same command again.")
+            _explain(
+                args.output,
+                "The disk or your quota is full. Free some space, and run the same command again.",
+            )
         else:
             log.exception("This is a fault in vocalmark. Please report it with the log %s.", args.log)
         return 1
     log.debug("done in %.1f s", time.monotonic() - started)
     return 0
+
+
+def _explain(output: str, message: str) -> None:
+    """Also leaves the message for the end of the run, as on a cluster nobody sees a job's own output."""
+    log.error("%s", message)
+    with suppress(OSError):
+        write_json(FAILURES / digest(output), message)
 
 
 def run(job: dict) -> None:

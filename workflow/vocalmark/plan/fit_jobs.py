@@ -76,6 +76,20 @@ class FitJobs:
             paths=paths,
         )
 
+    def _encoders(self, model: ModelPlan) -> dict[str, Job]:
+        own = model.settings if model.spec.torch else {}  # only a torch model runs an encoder itself
+        return download_jobs(self.jobs, own, *(how["settings"] for how in model.reading["inputs"].values()))
+
+    @cached_property
+    def _downloads(self) -> list[Job]:
+        """No fit starts until all of the study's encoders are known to be there."""
+        return [
+            job
+            for models in self.study.models.values()
+            for model in models.values()
+            for job in self._encoders(model).values()
+        ]
+
     def spec(
         self, task: TaskPlan, model: ModelPlan, dealt: Dealt | None = None
     ) -> tuple[dict[str, Any], list[Job]]:
@@ -85,10 +99,7 @@ class FitJobs:
         for corpus, key, request in self._requests(task, model):
             needs += corpus.extracted(request)
             features[corpus.corpus.name][key] = outputs_of(corpus.extracted(request))
-        own = model.settings if model.spec.torch else {}  # only a torch model runs an encoder itself
-        encoders = download_jobs(
-            self.jobs, own, *(how["settings"] for how in model.reading["inputs"].values())
-        )
+        encoders = self._encoders(model)
         refits = model.spec.refits and self.study.cross_validated and not model.grid and not dealt
         spec = {
             "where": f"study '{self.study.name}', task '{task.name}', model '{model.name}'",
@@ -150,7 +161,7 @@ class FitJobs:
                 needs,
                 code=[model.spec.implementation.partition(":")[0]],
                 cost=Cost(2 + seconds * len(runs), memory, fits=len(runs)),
-                after=[self.overlap],
+                after=[self.overlap, *self._downloads],
             )
             for runs in _share_out(
                 dealt or self.study.dealt,

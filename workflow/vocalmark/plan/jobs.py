@@ -72,7 +72,17 @@ class Jobs:
         stamp = None if "{key}" in patterns[0] else layout.STAMP.format(name=digest(outputs[0]))
         spec = spec | {"paths": dict(paths or {}), "scratch": layout.RESUME.format(key=key)}
         return self.by_output.setdefault(
-            outputs[0], Job(stage, key, outputs, sorted(needed), outputs_of(after), spec, cost, stamp)
+            outputs[0],
+            Job(
+                stage,
+                key,
+                outputs,
+                sorted(needed),
+                sorted(set(outputs_of(after)) - needed.keys()),
+                spec,
+                cost,
+                stamp,
+            ),
         )
 
     def share(self, value: Any) -> str:

@@ -45,10 +45,9 @@ def check_bundle(key: str, path: Path, root: Path, corpus: str, studies: Mapping
     for members in (members for task in study.tasks.values() for members in task.members):
         if members.corpus.config.segmenter:
             raise UserError(
-                f"the study '{study.name}' makes this bundle from the corpus '{members.corpus.name}', "
-                "which has a segmenter itself. "
-                f"List the annotated recordings as a corpus of their own, apart from '{corpus}', and train "
-                "on that."
+                f"the study '{study.name}' makes this bundle from the corpus '{members.corpus.name}', which "
+                "has a segmenter itself. List the annotated recordings as a corpus of their own, apart "
+                f"from '{corpus}', and train on that."
             )
 
 

@@ -120,9 +120,8 @@ def _given(corpus: Inventory, members: list[list[Entry]], splits: Splits) -> np.
             (one, first), (other, second), *_ = rows.items()
             problems.append(
                 f"{corpus.where(first)}: `{column}` is '{one}', but '{other}' in row {second.line}, of the "
-                "same child or "
-                "family, who would be both trained on and tested. Make them equal, or exclude one of the "
-                "rows."
+                "same child or family, who would be both trained on and tested. Make them equal, or "
+                "exclude one of the rows."
             )
     problems.raise_any()
     if column == "split":

@@ -57,6 +57,7 @@ def _score(fits: FitJobs, audits: AuditJobs, name: str) -> Job:
         "prevalence": study.config.prevalence,
         "audit": audit,
     }
+    needs += fits.cut(parts[0])
     needs += [job for per_part in fitted.values() for jobs in per_part for job in jobs]
     rows = sum(
         voiced(entry, parts[0].selection["speakers"])[0] for members in tested for entry in members.entries

@@ -21,8 +21,7 @@ def cohort(project: Project) -> Iterator[str]:
         )
         yield (
             f"Corpus {corpus['name']}{' (synthetic)' if corpus['synthetic'] else ''}: "
-            f"{corpus['recordings']} recordings "
-            f"({held}) of {corpus['participants']} participants{length}."
+            f"{corpus['recordings']} recordings ({held}) of {corpus['participants']} participants{length}."
         )
         yield from (f"  {count} excluded: {reason}" for reason, count in inventory.excluded.items())
         yield from (

@@ -86,8 +86,7 @@ def plan_task(name: str, study: Study, corpora: dict[str, Inventory]) -> TaskPla
     if len(kinds) > 1:
         raise UserError(
             "its rows mix `audio` with ready `features`, whose values come from another extractor and do "
-            "not compare. "
-            "Give them separate corpora and studies."
+            "not compare. Give them separate corpora and studies."
         )
     plan = TaskPlan(
         name, target, _selection(study, target["name"], kinds == {True}), members, kinds == {True}
@@ -170,9 +169,8 @@ def _fill(plan: TaskPlan, members: Members, tested: list[Inventory], group: str 
         more = f" and {len(unlabelled) - MOST_ROWS_NAMED} more" if len(unlabelled) > MOST_ROWS_NAMED else ""
         raise UserError(
             f"{corpus.sheet.path}, row {', '.join(unlabelled[:MOST_ROWS_NAMED])}{more}: nothing says when "
-            "the child vocalizes. "
-            "Fill in `annotation` (or `speaker`, for a clip), give the corpus a `segmenter`, or put a "
-            "reason in `exclude`."
+            "the child vocalizes. Fill in `annotation` (or `speaker`, for a clip), give the corpus a "
+            "`segmenter`, or put a reason in `exclude`."
         )
     if not members.labels:
         reasons = "; ".join(f"{count} because {reason}" for reason, count in members.left_out.items())

@@ -27,6 +27,7 @@ from vocalmark.stages.dataset import TEST, TRAIN, VALIDATION, Dataset, Part, Run
 from vocalmark.stages.pinning import pinned
 
 MOST_EMBEDDED = 2000  # test examples of the first run whose vectors are kept, to be drawn
+CHECKED = 48  # values; a silent child's matrices have only their 49th, the count
 LEAST_SPEECH = (0.2, 10.0)  # s; the bounds of what a bundle asks of a new recording
 
 
@@ -37,11 +38,8 @@ class Fitter:
         self.kind: type[Model] = getattr(import_module(module), name)
         self.target = target_of(self.design["target"])
         self.settings = pinned(spec["settings"], spec["encoders"])
-        self.rows, self.sources, self.shuffled = (
-            cache(self._rows),
-            cache(self._sources),
-            cache(self._shuffled),
-        )
+        self.rows, self.sources = cache(self._rows), cache(self._sources)
+        self.shuffled, self.featureless = cache(self._shuffled), cache(self._featureless)
 
     def inputs(self, part: Part) -> Rows:
         batches = self.spec["features"][part.corpus]
@@ -116,8 +114,7 @@ class Fitter:
             lack = f"no training example of '{missing[0]}'" if missing else "too few children with examples"
             raise UserError(
                 f"{self.spec['where']}: split {run['split']} has {lack}. Add recordings, or relax "
-                "`examples`, "
-                "which drops short and overlapped utterances."
+                "`examples`, which drops short and overlapped utterances."
             )
         return train, validation
 
@@ -139,7 +136,22 @@ class Fitter:
             shown = index[:: math.ceil(len(index) / MOST_EMBEDDED)]
             if (vectors := model.embed(rows.take(shown))) is not None:
                 np.savez(folder / "embeddings.npz", vectors=vectors, y=self.rows(part).y[shown])
-        return prediction_rows(part, index, output.reshape(len(index), self.target.outputs), run, role)
+        table = prediction_rows(part, index, output.reshape(len(index), self.target.outputs), run, role)
+        empty = self.featureless(part)
+        return table.with_columns(
+            featureless=pl.Series([empty[own].all() for own in self.sources(part)[index]], dtype=pl.Boolean)
+        )
+
+    def _featureless(self, part: Part) -> np.ndarray:
+        """The rows for which some input is all NaN. Of a long sequence, the start tells."""
+        inputs = self.rows(part).inputs.values()
+        return np.array(
+            [
+                any(np.isnan(values[row].flat[:CHECKED]).all() for values in inputs)
+                for row in range(len(self.rows(part)))
+            ],
+            dtype=bool,
+        )
 
     def _keep(self, model: Model, trained: np.ndarray, folder: Path) -> None:
         folder.mkdir()
@@ -163,12 +175,10 @@ class Fitter:
             intervals.total(spans_of(own.sample.recordings[number].segments, "child"))
             for number in recordings
         ]
-        tables = [np.isnan(values).all(axis=1) for values in rows.inputs.values() if values.dtype != object]
         return {
             "rows": len(rows),
             "recordings": len(recordings),
             "heard": sorted(map(pseudonym, set(own.participant[recordings].tolist()))),
-            "rows_without_features": int(np.any(tables, axis=0).sum()),
             "least_child_seconds": float(np.clip(np.quantile(speech, 0.05) / 2, *LEAST_SPEECH)),
             "features": describe_training(rows) if self.design["target"]["name"] != "diarization" else None,
         }
@@ -210,5 +220,5 @@ class Fitter:
 def prediction_rows(part: Part, index: np.ndarray, output: np.ndarray, run: Run, role: str) -> pl.DataFrame:
     columns = {f"output_{number}": pl.Series(values) for number, values in enumerate(output.T)}
     return part.table[index].with_columns(
-        **run_columns(run), role=pl.lit(role), beside=pl.lit(None, pl.String), **columns
+        **run_columns(run), role=pl.lit(role), featureless=False, beside=pl.lit(None, pl.String), **columns
     )

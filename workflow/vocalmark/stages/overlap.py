@@ -32,11 +32,9 @@ def run(spec: dict[str, Any], output: Path) -> None:
     ]
     crossing = [
         f"study '{spec['study']}': the recording '{one.recording}' (corpus {one.corpus}, participant "
-        f"{one.participant}) and "
-        f"'{other.recording}' (corpus {other.corpus}, participant {other.participant}) hold the same sound "
-        f"({share:.0%} of "
-        "the shorter), and one would be tested by a model trained on the other. Exclude one, or give both "
-        "the same participant."
+        f"{one.participant}) and '{other.recording}' (corpus {other.corpus}, participant "
+        f"{other.participant}) hold the same sound ({share:.0%} of the shorter), and one would be tested by "
+        "a model trained on the other. Exclude one, or give both the same participant."
         for one, other, share in pairs
         if any((a == TEST) != (b == TEST) for a, b in zip(one.roles, other.roles, strict=True))
     ]

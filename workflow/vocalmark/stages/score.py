@@ -15,6 +15,7 @@ from vocalmark.files import atomic, read_json
 from vocalmark.labels import visit_ranks
 from vocalmark.stages import score_tables as tables
 from vocalmark.stages.auditing import write_audit
+from vocalmark.stages.counting import counts
 from vocalmark.stages.fitted import Fitted
 from vocalmark.tables.export import write_parquet
 
@@ -36,6 +37,7 @@ def run(spec: dict[str, Any], predictions: Path, scores: Path) -> None:
         tables.write_rows(
             _comparisons(spec, fitted), tables.COMPARISONS, spec["task"], folder / "comparisons.parquet"
         )
+        tables.write_rows(counts(designs[0], fitted), tables.COUNTS, spec["task"], folder / "counts.parquet")
         write_audit(spec, fitted, folder)
 
 

@@ -27,6 +27,7 @@ STATISTICS = _schema(
 COMPARISONS = _schema("task model against corpus unit statistic", "value low high", "n_participants")
 CALIBRATION = _schema("task model corpus class", "predicted observed", "n")
 AGREEMENT = _schema("task model corpus measure", "annotated automatic r ccc bias")
+COUNTS = _schema("task model corpus what", "", "count")
 AUDIT = _schema("task model corpus check status", "value", last="message detail")
 BASELINES = _schema("task model corpus check statistic", "baseline baseline_p gain low high")
 

@@ -47,6 +47,19 @@ def details(task: Task) -> Iterator[Table]:
     if 2 < len(task.classes) <= MOST_RECALLS:  # each class's sensitivity
         brief = (*brief, *(f"recall_{name}" for name in task.classes))
     per, place = f"per {UNITS[task.unit]}", ["model", "corpus"]
+    if len(counted := task.scores("counts")):
+        cells = [
+            [row["what"], row["corpus"], row["model"] or "all", f"{row['count']:,}"]
+            for row in counted.to_dicts()
+        ]
+        yield plain_table(
+            "counts",
+            "What became of the examples.",
+            ["What", "Corpus", "Model", "Count"],
+            cells,
+            3,
+            folded=True,
+        )
     if task.classes and task.unit == "recording":
         yield _classes(task)
     if len(further := everyone.filter(~pl.col("statistic").is_in([*main, *ALIASES]))):
