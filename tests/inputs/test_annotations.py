@@ -344,3 +344,61 @@ def test_real_files_of_other_tools(shared_data):
     ]:
         segments = read_annotation(folder / name, speakers).segments
         assert (len(segments), segments[0][:2]) == (count, first), name
+
+
+def test_chi_is_not_taken_for_another_child_on_the_strength_of_speech_rows(read):
+    converted = "segment_onset,segment_offset,speaker_type\n0,1000,CHI\n0,1000,SPEECH\n2000,3000,OCH\n"
+    assert [s.speaker for s in read("a.csv", converted).segments] == ["child", "other"]
+    with pytest.raises(UserError, match=r"(?s)CHI: child.*unknown speaker: 'speech'"):
+        read("a.txt", "1\t2\tCHI\n3\t4\tMOT\n5\t6\tspeech\n")
+
+
+def test_chi_beside_kchi_is_another_child_in_tiers_too(tmp_path):
+    path = textgrid(tmp_path / "a.TextGrid", {"KCHI": [(1, 2, "x")], "CHI": [(3, 4, "x")]})
+    assert [s.speaker for s in read_annotation(path).segments] == ["child", "other"]
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        "00:00:01.500\t1.5\t00:00:02.260\t2.26\t00:00:00.760\t0.76",
+        "00:00:01.500\t1.5\t1500\t00:00:02.260\t2.26\t2260",
+        "1.5\t2.26\t0.76",
+    ],
+)
+def test_elan_exports_each_time_in_several_ways(read, times):
+    assert rows(read("a.txt", f"CHI\t\t{times}\tcry\n")) == [(1.5, 2.26, "child", "nonverbal")]
+
+
+def test_a_code_with_a_space_is_not_speech(read, tmp_path):
+    table = read("a.csv", "start,end,speaker,kind\n1,2,child,throat clearing\n")
+    assert (table.segments[0].kind, table.unknown_kinds) == ("unknown", {"throat clearing": 1})
+    for texts in (["throat clearing", "cry", "laugh"], ["throat clearing"] * 5):
+        tier = [(index + 1, index + 1.5, text) for index, text in enumerate(texts)]
+        assert read_annotation(textgrid(tmp_path / "a.TextGrid", {"CHI": tier})).segments[0].kind == "unknown"
+
+
+def test_elan_times_follow_the_linked_file_that_is_used(tmp_path):
+    document = pympi.Eaf()
+    for name, origin in (("v1.mp4", 500), ("v1.wav", 1000), ("the%20mic.wav", 3200)):
+        document.add_linked_file(f"file:///C:/lab/{name}", mimetype="audio/x-wav", time_origin=origin)
+    document.add_tier("CHI")
+    document.add_annotation("CHI", 1000, 2000, "cry")
+    document.to_file(str(path := tmp_path / "a.eaf"))
+    names = (None, ["v1", "the mic"], "v1.wav", "v1.mp4")
+    assert [read_annotation(path, {}, name).segments[0].start for name in names] == [1.5, 4.2, 2, 1.5]
+    with pytest.raises(UserError, match="different offsets"):
+        read_annotation(path, {}, "v1")
+
+
+def test_what_gives_no_segment_is_counted(read, tmp_path):
+    with pytest.raises(UserError, match="2 points"):
+        place(read("a.txt", "1\t1\tchild\n2\t2\tchild\n"), 3)
+    clips = [(0, 2000, ""), (3000, 5000, "")]
+    tiers = {"CHI": [(1000, 4000, "0."), (6000, 7000, "0.")], "code": clips, "code_num": clips}
+    assert place(elan(tmp_path / "a.eaf", tiers), 10).outside == 1
+
+
+def test_a_wrong_span_is_named_beside_wrong_times(read):
+    with pytest.raises(UserError, match=r"(?s)runs to 2000 s.*annotated_to is 99 s"):
+        place(read("a.txt", "1\t2000\tchild\n"), 12, None, 99)

@@ -1,5 +1,8 @@
+import os
+
 import pytest
 
+from vocalmark.commands.init import init_project
 from vocalmark.draft import draft_sheet
 from vocalmark.errors import UserError
 from vocalmark.sheet import read_sheet
@@ -50,3 +53,22 @@ def test_a_folder_with_no_recordings_is_refused(tmp_path):
     with pytest.raises(UserError, match="no audio or video"):
         draft_sheet(tree(tmp_path / "lab", "notes.txt"), tmp_path / "a.csv")
     assert not (tmp_path / "a.csv").exists()
+
+
+def test_a_recording_never_gets_another_childs_annotation(tmp_path):
+    names = ["c1/visit.TextGrid", "c2/visit.wav", "c2/visit.eaf", "🎈.wav", "🎂.eaf"]
+    folder = tree(tmp_path / "lab", *names, "play.wav", "ann/play.eaf", "bob/play.eaf")
+    assert draft_sheet(folder, tmp_path / "a.csv").paired == {"visit": folder / "c2/visit.eaf"}
+
+
+def test_what_is_left_out_is_listed(tmp_path, monkeypatch):
+    folder, scandir = tree(tmp_path / "lab", "a.wav", "locked/b.wav", "c1/visit.eaf"), os.scandir
+
+    def refusing(path):  # permissions do not hold for root
+        if str(path).endswith("locked"):
+            raise PermissionError(13, "Permission denied", path)
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", refusing)
+    said = "\n".join(init_project(tmp_path / "study", None, folder))
+    assert "left out (1): locked\n" in said and "in no row (1): c1/visit.eaf\n" in said

@@ -247,3 +247,25 @@ def test_real_sheets(shared_data, name, rows, children):
         [],
     )
     assert all((row.audio or row.features).is_file() for row in sheet.rows)
+
+
+def test_a_second_table_is_never_dropped_in_silence(read, tmp_path):
+    names = HEADER.split(",")
+    cases = {"A1": [*names, "exclude"], "A2": ["a", "1", "a.wav"]}
+    controls = {"A1": names, "A2": ["b", "2", "b.wav"]}
+    with pytest.raises(UserError, match="'Sheet1' and 'Sheet2' both hold a table"):
+        read_sheet(write_workbook(tmp_path / "a.xlsx", cases, controls))
+    assert len(read_sheet(write_workbook(tmp_path / "b.xlsx", cases, {"A1": names})).rows) == 1
+    with pytest.raises(UserError, match="rows 1 and 4 are both headers"):
+        read(f"{HEADER}\na,1,a.wav\n\n{HEADER},annotation\nb,2,b.wav,b.eaf\n")
+
+
+def test_usual_wordings_of_a_header_are_understood(read):
+    sheet = read("Recording ID,Participant ID,Audio file,Annotation 1,Excluded?\na,1,a.wav,a.eaf,withdrew\n")
+    (row,) = sheet.rows
+    assert (row.annotation.name, row.raters, row.exclude, row.values) == ("a.eaf", (), "withdrew", {})
+
+
+def test_one_child_cannot_pass_for_two_nor_a_gap_for_a_child(read):
+    first, second = read(f"{HEADER}\na,P01,a.wav\nb,P 01,b.wav\nc,?,c.wav\nd,NA,d.wav\n").problems
+    assert "row 3: participant 'P 01' is written 'P01'" in first and "row 4: participant is '?'" in second

@@ -9,6 +9,7 @@ from typing import Any
 import polars as pl
 
 from vocalmark import annotations, layout
+from vocalmark.annotations.placing import OVERRUN
 from vocalmark.audio.media import probe
 from vocalmark.bundle import Bundle
 from vocalmark.commands import predict as predicting
@@ -21,7 +22,7 @@ from vocalmark.features.catalogue import FEATURES, TABLES
 from vocalmark.features.table import feature_table
 from vocalmark.ingest import with_vocalizations
 from vocalmark.scoring import extract
-from vocalmark.segments import Segment
+from vocalmark.segments import SPEAKERS, Segment
 
 Location = str | Path
 _SEGMENTS = {
@@ -35,6 +36,27 @@ _SEGMENTS = {
 
 def _table(segments: Iterable[Segment]) -> pl.DataFrame:
     return pl.DataFrame([tuple(segment) for segment in segments], schema=_SEGMENTS, orient="row")
+
+
+def _segments(table: pl.DataFrame, duration: float) -> list[Segment]:
+    if not isinstance(table, pl.DataFrame) or not {"start", "end", "speaker"} <= set(table.columns):
+        raise UserError(
+            "segments: give a polars table with start, end and speaker, as `read_annotation` returns."
+        )
+    if "recording" in table.columns and (count := table["recording"].n_unique()) > 1:
+        raise UserError(f"segments: they are of {count} recordings. Filter them to this one.")
+    segments = [Segment(**row) for row in table.select(table.schema.keys() & _SEGMENTS.keys()).to_dicts()]
+    problems = Problems()
+    for index, (start, end, speaker, *_) in enumerate(segments):
+        if speaker not in SPEAKERS:
+            problems.append(f"segments, row {index}: speaker is '{speaker}'. Use child, adult or other.")
+        if start is None or end is None or not 0 <= start < min(end, duration) or end > duration + OVERRUN:
+            problems.append(
+                f"segments, row {index}: {start} to {end} s is no stretch of this {duration:g} s recording. "
+                "Correct its times."
+            )
+    problems.raise_any()
+    return sorted(segments)
 
 
 def _path(location: Location | None) -> Path | None:
@@ -76,13 +98,7 @@ def compute_features(
         for key, value in {**features.settings, **settings}.items()
     }
     whole = [[0.0, probe(path).duration]]
-    rows = (
-        [Segment(0.0, whole[0][1], "child")]
-        if segments is None
-        else sorted(
-            Segment(**row) for row in segments.select(segments.schema.keys() & _SEGMENTS.keys()).to_dicts()
-        )
-    )
+    rows = [Segment(0.0, whole[0][1], "child")] if segments is None else _segments(segments, whole[0][1])
     with TemporaryDirectory() as scratch:
         recording = open_recording(
             path.stem,

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vocalmark.annotations import READERS
+from vocalmark.annotations.labels import label_key
 from vocalmark.errors import UserError
 from vocalmark.files import atomic
 from vocalmark.tables.export import as_text
-from vocalmark.tables.read import column_name
 
 MEDIA_SUFFIXES = frozenset(
     {".wav", ".w64", ".rf64", ".bwf", ".flac", ".aif", ".aiff", ".aifc", ".caf", ".au", ".sph"}
@@ -28,6 +28,7 @@ class Draft:
     paired: dict[str, Path]  # id -> annotation
     unpaired: list[Path]  # possible annotations that are in no row
     ignored: list[Path]  # files of other types
+    closed: list[Path]  # folders that could not be listed
 
 
 def draft_sheet(folder: Path, sheet: Path) -> Draft:
@@ -39,7 +40,7 @@ def draft_sheet(folder: Path, sheet: Path) -> Draft:
     if not folder.is_dir():
         raise UserError(f"{folder}: there is no such folder. Give the one that holds the recordings.")
     folder = folder.resolve()
-    files = _files(folder)
+    files, closed = _files(folder)
     media = [file for file in files if file.suffix.lower() in MEDIA_SUFFIXES]
     if not media:
         raise UserError(f"{folder}: it holds no audio or video file. Give the folder of the recordings.")
@@ -64,13 +65,16 @@ def draft_sheet(folder: Path, sheet: Path) -> Draft:
         for name, file in recordings.items():
             rows.writerow([as_text(name), "", cell(file), cell(paired.get(name)), *[""] * len(BLANK_COLUMNS)])
     unpaired, ignored = set(notes) - set(paired.values()), set(files) - {*media, *notes}
-    return Draft(sheet, recordings, paired, sorted(unpaired), sorted(ignored))
+    return Draft(sheet, recordings, paired, sorted(unpaired), sorted(ignored), closed)
 
 
-def _files(folder: Path) -> list[Path]:
-    """All but hidden files, among which are the `._name.wav` that macOS leaves on other disks."""
-    files, seen = [], {folder}
-    for parent, folders, names in os.walk(folder, followlinks=True):
+def _files(folder: Path) -> tuple[list[Path], list[Path]]:
+    """The files, and the folders that could not be listed.
+
+    Hidden files are left out, among which are the `._name.wav` that macOS leaves on other disks.
+    """
+    files, seen, errors = [], {folder}, list[OSError]()
+    for parent, folders, names in os.walk(folder, onerror=errors.append, followlinks=True):
         entered = []
         for name in sorted(folders):
             if not name.startswith((".", "__MACOSX")) and (real := Path(parent, name).resolve()) not in seen:
@@ -78,7 +82,7 @@ def _files(folder: Path) -> list[Path]:
                 entered.append(name)
         folders[:] = entered
         files += [Path(parent, name) for name in names if not name.startswith((".", "~$"))]
-    return sorted(files)
+    return sorted(files), [Path(error.filename) for error in errors]
 
 
 def _identify(media: list[Path], folder: Path) -> dict[str, Path]:
@@ -104,21 +108,30 @@ def _repeated(names: dict[Path, str]) -> list[Path]:
 
 
 def _pair(media: list[Path], notes: list[Path]) -> dict[Path, Path]:
-    """Give each annotation to the recording of its name; among several, to the nearest in the tree."""
+    """Pair files of one name, where each is the other's nearest in the tree."""
     by_name = defaultdict(list)
     for file in media:
-        by_name[column_name(file.stem)].append(file)
-    pairs: dict[Path, Path] = {}
-    formats = list(READERS)
-    for note in sorted(notes, key=lambda note: formats.index(note.suffix.lower())):
+        by_name[label_key(file.stem)].append(file)
+    offered = defaultdict(list)
+    for note in notes:
         # `visit.wav.TextGrid` and `visit.audacity.txt` belong to `visit.wav` too.
         inner, tag = os.path.splitext(note.stem)  # noqa: PTH122
-        tagged = by_name[column_name(inner)] if tag[1:].isalpha() or tag.lower() in MEDIA_SUFFIXES else []
-        candidates = by_name[column_name(note.stem)] or tagged
-        distances = {file: len(set(file.parent.parts) ^ set(note.parent.parts)) for file in candidates}
-        least = min(distances.values(), default=0)
-        nearest = [file for file in candidates if distances[file] == least]
+        tagged = by_name[label_key(inner)] if tag[1:].isalpha() or tag.lower() in MEDIA_SUFFIXES else []
+        nearest = _nearest(by_name[label_key(note.stem)] or tagged, note)
         if len({file.parent for file in nearest}) == 1:  # else it is anyone's guess
             for file in nearest:
-                pairs.setdefault(file, note)
+                offered[file].append(note)
+    pairs = {}
+    for file, own in offered.items():
+        nearest = _nearest(own, file)
+        suffix = min((note.suffix.lower() for note in nearest), key=list(READERS).index)
+        first = [note for note in nearest if note.suffix.lower() == suffix]
+        if len({note.parent for note in first}) == 1:
+            pairs[file] = first[0]
     return pairs
+
+
+def _nearest(files: list[Path], to: Path) -> list[Path]:
+    distances = {file: len(set(file.parent.parts) ^ set(to.parent.parts)) for file in files}
+    least = min(distances.values(), default=0)
+    return [file for file in files if distances[file] == least]

@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,15 @@ FIXED = (
     *("recording", "participant", "audio", "features", "annotation", "annotated_from", "annotated_to"),
     *("speaker", "kind", "channel", "split", "exclude"),
 )
+# Read as a lab's own columns, these would leave an annotation unused or a withdrawn child in the study.
+ALIASES = {
+    "recording": ("recording_id",),
+    "participant": ("participant_id",),
+    "audio": ("audio_file", "audio_path"),
+    "annotation": ("annotation_file", "annotation_path", "annotation_1", "annotations"),
+    "exclude": ("excluded", "exclusion", "exclusion_reason", "exclude_reason", "reason_for_exclusion"),
+}
+NO_ID = frozenset({cell for cell in MISSING if cell and not cell.isalpha()} | {"missing", "unknown"})
 RATER = re.compile(r"annotation_(\d+)")
 SPLITS = {
     **dict.fromkeys(("train", "training"), "train"),
@@ -87,8 +97,11 @@ def read_sheet(
 ) -> Sheet:
     """Read a sheet. `columns` maps our name of a column to the lab's header."""
     renamed = {column_name(ours): column_name(theirs) for ours, theirs in columns.items()}
-    expected = {*FIXED, *renamed.values()}
+    expected = {*FIXED, *renamed.values(), *chain(*ALIASES.values())}
     table = read_table(path, lambda names: len(expected.intersection(names)))
+    for ours, aliases in ALIASES.items():
+        if ours not in table.header and (present := [alias for alias in aliases if alias in table.header]):
+            renamed.setdefault(ours, present[0])
     reader = _Reader(path, table, _locate(path, table.header, renamed, required))
     others = [name for name in reader.places if name not in FIXED and not RATER.fullmatch(name)]
     raters = sorted(filter(RATER.fullmatch, reader.places), key=lambda name: (len(name), name))
@@ -307,7 +320,12 @@ def _check_rows(rows: list[Row], required: Sequence[str]) -> list[tuple[int, str
             )
         if row.recording and (first := recordings.setdefault(row.recording.casefold(), row)) is not row:
             found.append(f"recording '{row.recording}' is also in row {first.line}. Give each its own id.")
-        if (first := children.setdefault(row.participant.casefold(), row)).participant != row.participant:
+        child = "".join(row.participant.split()).casefold()
+        if child in NO_ID and "participant" in required:
+            found.append(
+                f"participant is '{row.participant}'. Give the child's id, or a reason under `exclude`."
+            )
+        elif (first := children.setdefault(child, row)).participant != row.participant:
             found.append(
                 f"participant '{row.participant}' is written '{first.participant}' in row {first.line}. "
                 "Spell one child's id one way, or give two children clearly different ids."

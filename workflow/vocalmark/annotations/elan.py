@@ -4,7 +4,8 @@ import mimetypes
 import os
 from dataclasses import dataclass, field
 from itertools import pairwise
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
+from urllib.parse import unquote
 
 from vocalmark.annotations.entries import Contents, Speakers
 from vocalmark.annotations.marks import milliseconds
@@ -22,7 +23,7 @@ class _Note:
 
 def read(path: Path, speakers: Speakers) -> Contents:
     slots: dict[str, float] = {}
-    origins: list[float] = []
+    origins: dict[str, float] = {}
     tiers: list[Tier] = []
     notes: dict[str, _Note] = {}
     text: list[str] = []
@@ -34,7 +35,7 @@ def read(path: Path, speakers: Speakers) -> Contents:
         if tag == "TIME_SLOT" and "TIME_VALUE" in attributes:
             slots[attributes["TIME_SLOT_ID"]] = float(attributes["TIME_VALUE"])
         elif tag == "MEDIA_DESCRIPTOR":
-            origins.append(float(attributes.get("TIME_ORIGIN", 0)))
+            origins[unquote(attributes.get("MEDIA_URL", ""))] = float(attributes.get("TIME_ORIGIN", 0))
         elif tag == "TIER":
             name, parent = attributes["TIER_ID"], attributes.get("PARENT_REF")
             tiers.append(Tier(name, [], parent, attributes.get("PARTICIPANT", "")))
@@ -44,7 +45,7 @@ def read(path: Path, speakers: Speakers) -> Contents:
 
     walk(path, "ANNOTATION_DOCUMENT", opened, lambda data: text.append(data))
     # ELAN counts from the offset of its first media file; we count from the file's start.
-    origin = origins[0] if origins else 0
+    origin = next(iter(origins.values()), 0)
     untimed = 0
     for note in notes.values():
         timed = note
@@ -60,6 +61,7 @@ def read(path: Path, speakers: Speakers) -> Contents:
             note.tier.intervals.append(Interval((start + origin) / 1000, (end + origin) / 1000, value))
     gaps = sum(map(_drop_gaps, tiers))
     contents = read_tiers(tiers, speakers)
+    contents.shifts = {PureWindowsPath(url).name: (own - origin) / 1000 for url, own in origins.items()}
     contents.skipped["empty, between labelled ones"] += gaps
     contents.skipped["not aligned in time"] += untimed
     return contents

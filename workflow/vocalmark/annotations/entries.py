@@ -26,6 +26,7 @@ class Contents:
     unknown: dict[str, str] = field(default_factory=dict)  # label or tier of no known speaker -> what it is
     reviewed: list[tuple[float, float]] | None = None  # set where the file has a tier for it
     automatic: bool = False  # the file began as a segmenter's output
+    shifts: dict[str, float] = field(default_factory=dict)  # linked media file -> s to add for its time line
 
 
 class Speakers:

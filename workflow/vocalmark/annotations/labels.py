@@ -1,6 +1,7 @@
 """The field's usual names for speakers and for kinds of vocalization."""
 
 import re
+from collections import Counter
 from functools import lru_cache
 
 from vocalmark.tables.read import column_name
@@ -42,6 +43,7 @@ KIND_LABELS = _index(
 # ACLEW's vocal maturity: canonical, non-canonical, laughing, crying.
 MATURITY_KINDS = {"c": "speech", "n": "speech", "l": "nonverbal", "y": "nonverbal"}
 NO_VOICE = frozenset({"sil", "silence", "silent", "pause", "sp", "noise"})
+CODE_REPEATS = 5  # times that a text recurs, on average, where it is a code
 
 EVENT = re.compile(r"&=([^\W\d_]+)\S*|\[=! ?([^\]]*)\]")
 NOT_WORDS = re.compile(r"\[[^\]]*\]|&[={}]\S+|\(\.+\)|\b0\w+")
@@ -82,6 +84,14 @@ def transcript_kind(text: str) -> str:
 
 def is_transcript(texts: list[str]) -> bool:
     """Whether a tier or column holds what was said, and not a lab's own codes."""
+    counts = Counter(filter(None, texts))
     unknown = [text for text in texts if text and not usual_kind(text)]
-    sentences = sum(" " in text or text[-1] in ".?!" or text.startswith("&=") for text in unknown)
+    kinds = sum(
+        count for text, count in counts.items() if usual_kind(text) and text.lower() not in ("xxx", "yyy")
+    )
+    # A code may hold a space, as `throat clearing` does. But codes repeat, or stand among usual kinds.
+    coded = 2 * kinds > counts.total() or len(unknown) >= CODE_REPEATS * len(set(unknown))
+    sentences = sum(
+        (" " in text and not coded) or text[-1] in ".?!" or text.startswith("&=") for text in unknown
+    )
     return sentences > 0 and sentences >= len(unknown) / 4

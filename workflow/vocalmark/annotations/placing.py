@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from vocalmark.annotations.read import Annotation
-from vocalmark.errors import UserError
-from vocalmark.intervals import Spans, as_spans, intersect
-from vocalmark.segments import Segment
+from vocalmark.errors import Problems, UserError
+from vocalmark.intervals import Spans, as_spans, intersect, overlap
+from vocalmark.segments import Segment, spans_of
 
 OVERRUN = 1.0  # s past the end of the sound that players and rounded spans explain
 
@@ -26,21 +26,23 @@ def place(
 ) -> Placed:
     path, reviewed = annotation.path, annotation.reviewed
     last = max((segment.end for segment in annotation.segments), default=0.0)
+    problems = Problems()
     if last > duration + OVERRUN:
         hint = (
             "If its times are milliseconds, give seconds; else check" if last / 1000 <= duration else "Check"
         )
-        raise UserError(
+        problems.append(
             f"{path}: it runs to {last:g} s, past the end of the audio at {duration:g} s. "
             f"{hint} that it belongs to this recording."
         )
     start, end = annotated_from or 0.0, duration if annotated_to is None else annotated_to
     if start >= duration or end > duration + OVERRUN:
         name, time = ("annotated_from", start) if start >= duration else ("annotated_to", end)
-        raise UserError(
+        problems.append(
             f"{path}: {name} is {time:g} s, past the end of the audio at {duration:g} s. "
             "Correct it in the sheet."
         )
+    problems.raise_any()
     covered = as_spans([(start, min(end, duration))])
     if annotation.automatic:
         annotated = intersect(covered, [] if reviewed is None else reviewed)
@@ -61,7 +63,8 @@ def place(
             f"{path}: all of its segments ({annotation.segments[0].start:g} to {last:g} s) lie outside the "
             "annotated span. Correct annotated_from and annotated_to: all times count from the file's start."
         )
-    return Placed(segments, covered, annotated, max(len(annotation.segments) - len(segments), 0))
+    outside = int((overlap(spans_of(annotation.segments), covered) <= 0).sum())
+    return Placed(segments, covered, annotated, outside)
 
 
 def _clip(segment: Segment, low: float, high: float) -> Segment:
@@ -71,8 +74,10 @@ def _clip(segment: Segment, low: float, high: float) -> Segment:
 def _check_reach(annotation: Annotation, duration: float) -> None:
     """An unfinished annotation must not turn the rest of a recording into silence."""
     if not annotation.segments:
+        skipped = "; ".join(f"{count} {reason}" for reason, count in annotation.skipped.items())
+        why = f", as all its rows are skipped ({skipped})" if skipped else ""
         raise UserError(
-            f"{annotation.path}: it holds no segment. If nobody vocalizes in the recording, "
+            f"{annotation.path}: it holds no segment{why}. If nobody vocalizes in the recording, "
             f"set annotated_to to {duration:g} in the sheet."
         )
     if (last := max(segment.end for segment in annotation.segments)) < duration / 2:

@@ -49,7 +49,8 @@ def read_annotation(
     """Read who vocalizes when.
 
     `speakers` maps labels and tier names to child, adult, other or ignore. In a file that covers several
-    recordings, `recording` is the name, or the names to try, of the one to read.
+    recordings, `recording` is the name, or the names to try, of the one to read. Of linked media files,
+    the last of these names that fits one says whose time line is meant.
     """
     if path.suffix.lower() not in READERS:
         raise UserError(
@@ -64,9 +65,12 @@ def read_annotation(
     contents = replace(
         parsed, skipped=parsed.skipped.copy(), problems=parsed.problems.copy(), unknown=parsed.unknown.copy()
     )
-    entries = _of_recording(
-        contents, recordings, [recording] if isinstance(recording, str) else recording or []
-    )
+    wanted = [recording] if isinstance(recording, str) else recording or []
+    entries = _of_recording(contents, recordings, wanted)
+    if shift := _shift(contents, wanted):
+        entries = [e._replace(start=round(e.start + shift, 6), end=round(e.end + shift, 6)) for e in entries]
+        if contents.reviewed:
+            contents.reviewed = [(start + shift, end + shift) for start, end in contents.reviewed]
     segments, unknown_kinds = _segments(entries, contents, Speakers(speakers))
     _raise_problems(path, contents)
     reviewed = None if contents.reviewed is None else merge(contents.reviewed)
@@ -119,6 +123,22 @@ def _of_recording(
         + ". Use one of these as the recording's id, or give it a file of its own."
     )
     return []
+
+
+def _shift(contents: Contents, wanted: Sequence[str]) -> float:
+    """A video and a microphone's file that were synchronised each have a time line of their own."""
+    if not wanted or not any(contents.shifts.values()):
+        return 0.0
+    for name in reversed(wanted):
+        for key in (label_key, _file_key):
+            found = {shift for media, shift in contents.shifts.items() if key(media) == label_key(name)}
+            if len(found) == 1:
+                return found.pop()
+    contents.problems.append(
+        f": its media files ({', '.join(contents.shifts)}) have different offsets, and it is not clear "
+        f"which is '{wanted[-1]}'. In ELAN's Linked Files, keep only that one."
+    )
+    return 0.0
 
 
 def _segments(

@@ -21,6 +21,10 @@ ROW = re.compile(
     r"SPEAKER (.+?) \S+ (-?[\d.,]+(?:e-?\d+)?) (-?[\d.,]+(?:e-?\d+)?) ([^\d\s]\S*) \S+ (.+)", re.I
 )
 ENDING = re.compile(r"(?: (?:<NA>|[\d.]+)){1,2}$", re.I)
+WHICH_CHILD = (
+    ": CHI is another child to VTC 1, but the key child to other tools, and nothing tells which. "
+    "Add `speakers: {CHI: child}` or `speakers: {CHI: other}` to the corpus's settings."
+)
 
 
 def read(path: Path, speakers: Speakers) -> Contents:
@@ -52,10 +56,7 @@ def read(path: Path, speakers: Speakers) -> Contents:
     labels = {label_key(label) for label in {entry.label for entry in contents.entries}}
     contents.meanings = {label_key(label): "child" for label in MATURITY_LABELS} | classifier_meanings(labels)
     if labels in ({"chi", "fem"}, {"chi", "mal"}, {"chi", "fem", "mal"}) and not speakers.given("CHI"):
-        contents.problems.append(
-            ": CHI is another child to VTC 1, but the key child to other tools, and nothing tells which. "
-            "Add `speakers: {CHI: child}` or `speakers: {CHI: other}` to the corpus's settings."
-        )
+        contents.problems.append(WHICH_CHILD)
     return contents
 
 

@@ -1,9 +1,10 @@
 """Tables with a header, ChildProject's among them, and start, end and label with none, as Audacity writes."""
 
 import csv
+import math
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from pathlib import Path
 
 from vocalmark.annotations.entries import Contents, Entry, Speakers
@@ -16,7 +17,7 @@ from vocalmark.annotations.labels import (
     usual_kind,
 )
 from vocalmark.annotations.marks import UNCHECKED, mark, milliseconds
-from vocalmark.annotations.rttm import classifier_meanings
+from vocalmark.annotations.rttm import WHICH_CHILD, classifier_meanings
 from vocalmark.errors import UserError
 from vocalmark.segments import Segment
 from vocalmark.tables.cells import Numbers, clock_seconds, is_missing
@@ -47,6 +48,7 @@ HEADERS = {
 IN_MILLISECONDS = re.compile(r"segment_(?:onset|offset)|(?!.*_ss_).*_(?:ms|msecs?|milliseconds)")
 TIME = re.compile(r"\s*-?\d[\d.,:]*(e-?\d+)?\s*")
 HEADLESS_COLUMNS = 12  # ELAN's export has no more
+CODES = re.compile(r"kind|(?:voc\w*_)?type")  # headers over a lab's codes, and never over what was said
 # ChildProject has no type for an adult of unknown sex.
 SPEAKER_TYPES = {"child": "CHI", "adult": "FEM", "other": "OCH"}
 
@@ -64,10 +66,17 @@ def read(path: Path, speakers: Speakers) -> Contents:
     else:
         table, places = _without_header(table, contents)
     _read_rows(table, places, contents)
-    contents.meanings = classifier_meanings(
-        {label_key(label) for label in {e.label for e in contents.entries}}
-    )
-    if "speaker_type" in table.header:  # ChildProject's NA: noise, silence or an unclear speaker
+    labels = {label_key(label) for label in {e.label for e in contents.entries}}
+    is_childproject = "speaker_type" in table.header
+    # ChildProject renames VTC's KCHI to CHI but keeps its SPEECH, and people write `speech` too.
+    if "kchi" in labels:
+        contents.meanings = classifier_meanings(labels)
+    elif "speech" in labels and not is_childproject:
+        if "chi" in labels and not speakers.given("CHI"):
+            contents.problems.append(WHICH_CHILD)
+        if labels <= {"speech", "chi", "fem", "mal"}:
+            contents.meanings = classifier_meanings(labels)
+    if is_childproject:  # its NA is noise, silence or an unclear speaker
         contents.meanings |= {"na": IGNORE, "": IGNORE, "speech": IGNORE}
     return contents
 
@@ -118,8 +127,23 @@ def _without_header(table: Table, contents: Contents) -> tuple[Table, dict[str, 
     for row in kept.rows:
         row += [""] * (width - len(row))
     if kept.rows and (start := _first_time(kept.rows[-1])):
-        return kept, {"start": start, "end": start + 1, "speaker": 0, "kind": width - 1}
+        end = start + _spellings(kept.rows[-1][start:])
+        return kept, {"start": start, "end": end, "speaker": 0, "kind": width - 1}
     return kept, {"start": 0, "end": 1, "speaker": 2, "kind": 3}
+
+
+def _spellings(cells: list[str]) -> int:
+    """ELAN can write each time in up to three ways, side by side: 00:00:02.260, 2.26 and 2260."""
+    times = [
+        clock_seconds(cell) if ":" in cell else Numbers([]).read(cell)
+        for cell in takewhile(TIME.fullmatch, cells)
+    ]
+    first, count = times[0] or 0, 1
+    for time in times[1 : len(times) // 2]:
+        if time is None or not any(math.isclose(time, first * scale) for scale in (1, 1000)):
+            break
+        count += 1
+    return count
 
 
 def _read_rows(table: Table, places: dict[str, int], contents: Contents) -> None:
@@ -142,7 +166,7 @@ def _read_rows(table: Table, places: dict[str, int], contents: Contents) -> None
     def column(role: str) -> list[str]:
         return [row[places[role]] for row in table.rows] if role in places else [""] * len(table.rows)
 
-    kinds = _kinds(column("kind"), names.get("kind"))
+    kinds = _kinds(column("kind"), names.get("kind", "") if table.header else "")
     for line, row, kind, source, recording in zip(
         table.lines, table.rows, kinds, column("source"), column("recording"), strict=True
     ):
@@ -159,11 +183,11 @@ def _read_rows(table: Table, places: dict[str, int], contents: Contents) -> None
         contents.entries.append(Entry(start, end, row[places["speaker"]], kind, line, recording))
 
 
-def _kinds(cells: list[str], header: str | None) -> list[str]:
+def _kinds(cells: list[str], header: str) -> list[str]:
     kinds = {cell: "" if is_missing(cell) else cell for cell in set(cells)}
     if header == "vcm_type":
         kinds = {cell: MATURITY_KINDS.get(cell.lower(), "") for cell in kinds}
-    elif is_transcript(list(kinds.values())):
+    elif not CODES.fullmatch(header) and is_transcript([kinds[cell] for cell in cells]):
         kinds = {cell: usual_kind(text) or transcript_kind(text) for cell, text in kinds.items()}
     return [kinds[cell] for cell in cells]
 

@@ -65,6 +65,8 @@ def read_tiers(tiers: list[Tier], speakers: Speakers) -> Contents:
     for tier in voiced:
         kinds = _Kinds([other for other in describing if other.parent in (tier.name, None)])
         _read_tier(tier, kinds, speakers, contents, alone=len(voiced) == 1)
+    if "kchi" in keys | {label_key(label) for label in {entry.label for entry in contents.entries}}:
+        contents.meanings = {"chi": "other"}  # VTC 1's output, converted for correction
     return contents
 
 

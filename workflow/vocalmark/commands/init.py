@@ -52,14 +52,14 @@ def _start_sheet(sheet: Path, source: Path | None) -> list[str]:
         "annotation."
     ]
     for files, why in (
-        (draft.unpaired, "may be annotations, but are in no row"),
-        (draft.ignored, "are neither media nor annotations"),
+        (draft.closed, "Folders that could not be opened, and are left out"),
+        (draft.unpaired, "Possible annotations that are in no row"),
+        (draft.ignored, "Files that are neither media nor annotations"),
     ):
         if files:
             more = ", ..." if len(files) > MOST_LISTED else ""
-            said.append(
-                f"{len(files)} files {why}: {', '.join(path.name for path in files[:MOST_LISTED])}{more}"
-            )
+            names = ", ".join(str(path.relative_to(source.resolve())) for path in files[:MOST_LISTED])
+            said.append(f"{why} ({len(files)}): {names}{more}")
     return [
         *said,
         "Fill in `participant`, the same id for all of a child's recordings, and the labels to predict.",

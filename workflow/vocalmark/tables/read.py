@@ -16,6 +16,7 @@ from vocalmark.tables.workbook import worksheets
 DELIMITERS = "\t;,|"
 MAX_COLUMNS = 16_384  # as in Excel
 HEADER_ROWS = 50  # how far down a header is looked for
+SURE_HEADER = 3  # the fit at which a row is a header, and no title
 INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
 
 
@@ -49,8 +50,10 @@ def read_table(
     and is cut in the way that gives the most rows of data.
     """
     best, grid, top = (-1, 0), lambda: iter(list[list[str]]()), 0
-    for candidate in _grids(path):
-        data = 0
+    headers: list[tuple[str, int, int]] = []  # worksheet, index and fit of each that has a row under it
+    chosen = ""
+    for worksheet, candidate in _grids(path):
+        data, above = 0, None
         for index, row in enumerate(_head(candidate)):
             if len(row) > MAX_COLUMNS:
                 raise UserError(
@@ -58,10 +61,25 @@ def read_table(
                 )
             names = [column_name(cell) for cell in row]
             score = fit(names)
+            if any(names):
+                headers += [above] if above and score < above[2] else []
+                above = (worksheet, index, score) if score >= SURE_HEADER else None
             data += bool(is_data and is_data(row))
             rank = (score, 0 if score else data if is_data else sum(map(bool, names)))
             if rank > best:
                 best, grid, top = rank, candidate, index if score or not is_data else -1
+                chosen = worksheet
+    for worksheet, index, _ in headers:  # else the rows under it would be lost
+        if worksheet != chosen:
+            raise UserError(
+                f"{path}: the worksheets '{chosen}' and '{worksheet}' both hold a table, and only one is "
+                "read. Join them, or hide the one that is not meant."
+            )
+        if index < top:
+            raise UserError(
+                f"{path}: rows {index + 1} and {top + 1} are both headers, with different columns. "
+                "Join the two tables under one header."
+            )
     table, header = Table([], [], []), None
     line = 0
     try:
@@ -86,12 +104,12 @@ def read_table(
 Grid = Callable[[], Iterator[list[str]]]
 
 
-def _grids(path: Path) -> Iterator[Grid]:
-    """The ways in which the file might be cut into cells."""
+def _grids(path: Path) -> Iterator[tuple[str, Grid]]:
+    """The ways in which the file might be cut into cells, each with its worksheet's name."""
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):
         raise UserError(f"{path}: {path.suffix} files are not read. Save it as .xlsx or .csv.")
     if path.suffix.lower() in (".xlsx", ".xlsm"):
-        yield from (rows.__iter__ for rows in worksheets(path))
+        yield from ((name, rows.__iter__) for name, rows in worksheets(path))
         return
     text = INVISIBLE.sub("", read_text(path))
     check_rows(path, text.count("\n"))
@@ -102,7 +120,7 @@ def _grids(path: Path) -> Iterator[Grid]:
             stream.seek(0)
             return csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=True)
 
-        yield rows
+        yield "", rows
 
 
 def _head(grid: Grid) -> Iterator[list[str]]:

@@ -13,8 +13,8 @@ from vocalmark.tables.text import MAX_BYTES, MAX_CELLS, read_bytes
 FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>/]*>')
 
 
-def worksheets(path: Path) -> Iterator[list[list[str]]]:
-    """The rows of each visible worksheet, from row 1."""
+def worksheets(path: Path) -> Iterator[tuple[str, list[list[str]]]]:
+    """The name and rows of each visible worksheet, from row 1."""
     import fastexcel
 
     content = read_bytes(path)
@@ -25,7 +25,7 @@ def worksheets(path: Path) -> Iterator[list[list[str]]]:
             sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
             if sheet.visible == "visible":
                 columns = [column.to_pylist() for column in sheet.to_arrow().columns]
-                yield [[cell or "" for cell in row] for row in zip(*columns, strict=True)]
+                yield name, [[cell or "" for cell in row] for row in zip(*columns, strict=True)]
     except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, ValueError, EOFError, RuntimeError):
         raise UserError(
             f"{path}: this is not a readable Excel workbook. Save it again as .xlsx, with no password."
