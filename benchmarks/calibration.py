@@ -63,7 +63,15 @@ def study(seed: int, classify: bool, effect: float, repeats: int, permutations: 
                 "overlaps": True,
                 "predict": "recording",
             },
-            "corpora": [{"name": "own", "use": "own", "cut": [f"{folder}/cut.json"], "recordings": members}],
+            "corpora": [
+                {
+                    "name": "own",
+                    "use": "own",
+                    "cut": [f"{folder}/cut.json"],
+                    "recordings": members,
+                    "visits": [0] * len(members),
+                }
+            ],
             "runs": [run._asdict() | {"roles": "".join(map(str, run.roles))} for run in runs],
             "method": "kfold",
             "adapts": False,

@@ -107,7 +107,7 @@ def test_a_failing_server_is_not_taken_for_absent_training_data(tmp_path, server
 def test_no_connection(tmp_path, data):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        with pytest.raises(UserError, match=r"download failed.*'local'"):
+        with pytest.raises(UserError, match=r"download failed.*asdspeech.folder"):
             asdspeech.make(tmp_path / "out", url=f"http://127.0.0.1:{deaf.getsockname()[1]}")
 
 

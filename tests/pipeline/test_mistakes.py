@@ -93,6 +93,25 @@ def test_all_problems_come_at_once_before_any_job_and_without_a_traceback(tmp_pa
     assert not (tmp_path / "results").exists()
 
 
+def test_every_fault_of_one_row_is_named_and_nothing_is_dropped_in_silence(tmp_path, cohort):
+    row = rows_of(cohort)[0]
+    (tmp_path / "a.txt").write_text("1\t2\tSPK_07\n")
+    found = problems(
+        project_of(
+            tmp_path, [row | {"audio": "gone.wav", "annotation": str(tmp_path / "a.txt"), "include": "No"}]
+        )
+    )
+    assert all(
+        words in found for words in ("gone.wav", "speakers: {SPK_07", "only `exclude` leaves a row out")
+    )
+    (tmp_path / "a.csv").write_text("start,end,speaker,kind\n0.1,2,child,echolalia\n8,10,adult,\n")
+    said = vocalmark(
+        "check", project_of(tmp_path, [row | {"annotation": str(tmp_path / "a.csv"), "annotated_to": "5"}])
+    )
+    assert "1 annotation rows skipped: outside the annotated span" in said
+    assert "'echolalia' (1)" in said
+
+
 def test_a_recording_with_no_annotation_is_not_taken_for_a_silent_child(tmp_path, cohort):
     rows = rows_of(cohort)
     rows[2]["annotation"] = ""

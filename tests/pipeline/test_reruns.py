@@ -88,11 +88,17 @@ def test_nothing_is_recomputed_after_moving_reordering_saving_again_or_losing_sn
         path.touch()
     assert not rerun(project)
     shutil.rmtree(project / ".snakemake")
+    for path in (project / "results" / "cache" / "cut").rglob("*"):
+        path.touch()
     assert not rerun(project)
+    shutil.rmtree(project / "results" / "cache" / "audio")
+    assert rerun(project).keys() == {"decode", "all"}
     assert_as_from_scratch(project)
 
 
-def test_a_corrected_score_recomputes_no_audio_or_features(project):
+def test_a_corrected_score_recomputes_no_audio_or_features_whatever_the_clock_said(project):
+    for path in (project / "results").rglob("*"):
+        os.utime(path, (0, time.time() + 7200))
     edit_sheet(project, lambda rows: [rows[0] | {"ados_sa": "21", "ados_total": ""}, *rows[1:]])
     ran = rerun(project, *NO_REPORT)
     assert ran["fit"]
@@ -142,6 +148,12 @@ def test_a_models_setting_refits_that_model_alone_even_without_snakemakes_record
     assert_as_from_scratch(project)
     write_config(project, {"s": STUDY})  # the first fit is still in the cache, and older than the scores
     assert rerun(project, *NO_REPORT)["score"] == 1
+
+
+def test_another_study_changes_none_of_the_first_ones_jobs(project):
+    before = {job.output for job in plan(project).jobs.by_output.values()}
+    write_config(project, {"s": STUDY, "who": STUDY | {"tasks": {"t": {"target": "speaker"}}}})
+    assert before < {job.output for job in plan(project).jobs.by_output.values()}
 
 
 def test_a_dry_run_of_a_change_that_is_taken_back_leaves_nothing_to_do(project):

@@ -11,7 +11,7 @@ from sklearn import metrics
 from vocalmark.evaluation import usefulness
 from vocalmark.evaluation.correlation import correlate
 from vocalmark.evaluation.predictions import Predictions
-from vocalmark.evaluation.resampling import shuffle_labels
+from vocalmark.evaluation.resampling import shuffle_rows
 from vocalmark.evaluation.statistics import Method, all_statistics, describe
 from vocalmark.evaluation.subsets import groupings
 from vocalmark.models.base import Target
@@ -150,11 +150,36 @@ def test_shuffles_move_whole_children_within_their_blocks(sizes, varying):
     child = np.repeat(np.arange(len(sizes)), sizes)
     visit = np.concatenate([np.arange(size) for size in sizes])
     labels = 10 * child + visit * varying
-    for column in shuffle_labels(labels, child, 5, np.random.default_rng(0), block=child % 2).T:
+    for column in labels[shuffle_rows(labels, child, 5, np.random.default_rng(0), block=child % 2)].T:
         donors = {(own, label // 10) for own, label in zip(child, column, strict=True)}
         assert sorted(donor for _, donor in donors) == list(range(len(sizes)))
         assert all(own % 2 == donor % 2 for own, donor in donors)
         assert (column % 10 == visit * varying).all()
+
+
+def test_siblings_with_different_labels_can_be_told_from_chance():
+    truth, each = np.arange(40) % 2, np.arange(40)
+    found = Predictions(Target(("a", "b")), 0 * each, each // 2, each, each, truth, np.eye(2)[truth])
+    assert described(found)["uar"]["p"] < 0.01
+
+
+def test_children_with_uneven_numbers_of_clips_per_visit_still_swap():
+    rng = np.random.default_rng(0)
+    visit = np.arange(40).repeat(rng.integers(1, 14, 40))
+    truth = rng.normal(size=40)[visit]
+    assert described(predictions(truth, truth + rng.normal(0, 0.3, len(visit)), visit // 2))["r"]["p"] < 0.01
+
+
+def test_labels_that_no_shuffle_of_children_changes_get_no_p():
+    truth = np.arange(40) % 2
+    row = described(predictions(truth, np.eye(2)[truth], np.arange(40) // 2))["uar"]
+    assert (row["p"], "would change" in row["note"]) == (None, True)
+
+
+def test_one_child_whose_class_changes_does_not_decide_the_statistics_per_child():
+    truth = np.r_[0, 1, (np.arange(2, 48) // 2) % 2]
+    row = described(predictions(truth, np.eye(2)[truth], np.arange(48) // 2).per("participant"))["uar"]
+    assert (row["value"], row["n_participants"]) == (1, 23)
 
 
 def test_a_gap_between_subgroups_is_found_where_it_was_planted():

@@ -9,6 +9,7 @@ import numpy as np
 OF_EXAMPLES = ("speaker", "kind", "voice")  # targets that an annotation gives, not the sheet
 DIARIZATION = "diarization"
 OTHERS = "*"
+CODED = ("visit", "site", "examiner", "module", "family")  # columns whose numbers are only names
 _FIRST_VISITS = ("baseline", "pre", "before", "intake")
 
 
@@ -22,6 +23,10 @@ def spelling(value: str | float) -> str:
         return as_text(float(value))
     except ValueError:
         return str(value).strip().casefold()
+
+
+def as_covariate(column: str, value: str | float | None) -> str | float | None:
+    return as_text(value) if column in CODED and value is not None else value
 
 
 def class_number(value: str | float | None, numbers: Mapping[str, int]) -> int | None:

@@ -29,7 +29,8 @@ SCALES: dict[str, tuple[float, float]] = {
     "cars_total": (15, 60),
     "scq_total": (0, 39),
 }
-AGES = {"age_months": (0, 1440), "age_years": (0, 120)}
+# Months end below 888 and 999, which are common codes for a missing value.
+AGES = {"age_months": (0, 880), "age_years": (0, 120)}
 RANGES = SCALES | AGES
 FIXED = (
     *("recording", "participant", "audio", "features", "annotation", "annotated_from", "annotated_to"),

@@ -97,7 +97,7 @@ def segmented(
 
 def _adapting_labels(path: Path, media: Path, duration: float, speakers: Mapping[str, str]) -> dict[str, Any]:
     """They cover the first label to the last, or in a corrected file what is marked as reviewed."""
-    annotation = read_annotation(path, speakers, media.stem)
+    annotation = read_annotation(path, speakers, [media.stem, media.name])
     if not annotation.segments:
         raise UserError(f"{path}: it holds no segment to learn from. Label about 30 s in which both speak.")
     whole = annotation.automatic or (annotation.reviewed is not None and len(annotation.reviewed) > 0)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vocalmark.evaluation.resampling import shuffle_labels
+from vocalmark.evaluation.resampling import shuffle_rows
 
 
 class Correlations(NamedTuple):
@@ -18,7 +18,9 @@ def correlate(
 ) -> Correlations:
     """Pearson's r of each column of `measures` [row, column], over the rows where it is known."""
     known = np.isfinite(measures)
-    shuffled = np.column_stack([labels, shuffle_labels(labels, child, count, np.random.default_rng(seed))])
+    shuffled = np.column_stack(
+        [labels, labels[shuffle_rows(labels, child, count, np.random.default_rng(seed))]]
+    )
     shuffled = shuffled - labels.mean()
     with np.errstate(divide="ignore", invalid="ignore"):
         rows = known.sum(axis=0)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from vocalmark.evaluation import metrics
-from vocalmark.evaluation.predictions import Predictions
-from vocalmark.evaluation.resampling import mean_of_defined, shuffle_labels, varies_within
+from vocalmark.evaluation.predictions import Null, Predictions
+from vocalmark.evaluation.resampling import mean_of_defined, shuffle_rows, varies_within
 
 MOST_CELLS = 2_000_000  # rows times shuffles in memory at once
 
@@ -14,22 +14,26 @@ def can_shuffle(predictions: Predictions) -> bool:
     return predictions.averaged_over is None and not varies_within(predictions.recording, predictions.truth)
 
 
-def fixed_null(predictions: Predictions, count: int, seed: int) -> dict[str, np.ndarray]:
-    """Shuffles against the predictions as they are: right where no tested label ever reached a fit."""
-    _, first, row = np.unique(predictions.recording, return_index=True, return_inverse=True)
-    truth = shuffle_labels(
-        predictions.truth[first], predictions.child[first], count, np.random.default_rng(seed)
-    )
-    values = _per_run(predictions, truth, row, None)
-    return {name: mean_of_defined(runs) for name, runs in values.items()}
-
-
-def refitted_null(predictions: Predictions) -> dict[str, np.ndarray]:
-    """From the models that were refitted on each shuffle."""
-    null = predictions.null
+def null_of(predictions: Predictions, count: int, seed: int) -> dict[str, np.ndarray] | None:
+    """Each metric in each shuffle; None if most shuffles leave every label where it was."""
+    null = predictions.null if predictions.cross_validated else _fixed(predictions, count, seed)
     assert null is not None
+    if (null.truth[null.row, :100] == predictions.truth[:, None]).all(axis=0).mean() > 0.5:
+        return None
     values = _per_run(predictions, null.truth, null.row, null.output)
     return {name: runs.ravel() if null.per_run else mean_of_defined(runs) for name, runs in values.items()}
+
+
+def _fixed(predictions: Predictions, count: int, seed: int) -> Null:
+    """Shuffles against the predictions as they are: right where no tested label ever reached a fit."""
+    _, first, row = np.unique(predictions.recording, return_index=True, return_inverse=True)
+    own, rng = predictions.take(first), np.random.default_rng(seed)
+    return Null(
+        own.truth[shuffle_rows(own.truth, own.child, count, rng, participant=own.participant)],
+        None,
+        row,
+        False,
+    )
 
 
 def _per_run(

@@ -10,13 +10,17 @@ from vocalmark.evaluation import metrics
 from vocalmark.evaluation.resampling import bootstrap_weights, mean_of_defined, varies_within
 from vocalmark.models.base import Target
 
+NO_REFIT = (
+    "No p: a valid test refits this cross-validated model for every shuffle, which would take too long."
+)
+
 
 @dataclass(frozen=True)
 class Null:
     """Shuffled labels, and the predictions of models refitted on them."""
 
     truth: np.ndarray  # [source row, shuffle]
-    output: np.ndarray  # [source row, shuffle(, class)]
+    output: np.ndarray | None  # [source row, shuffle(, class)]; None for the predictions as they are
     row: np.ndarray  # each prediction's source row; a recording's examples can share one
     per_run: bool  # each run has shuffles of its own; else all runs share them
 
@@ -35,6 +39,7 @@ class Predictions:
     null: Null | None = None
     # Names groups of rows whose metrics are computed apart and averaged, as over sessions.
     averaged_over: np.ndarray | None = None
+    why_no_null: str = NO_REFIT
     cross_validated: bool = False  # each tested child also trained the fits that tested the others
 
     def __len__(self) -> int:
@@ -57,14 +62,30 @@ class Predictions:
     def per(self, unit: str) -> Self:
         """At the level of the `example`, `recording` or `participant`.
 
-        A unit with one label gets the mean prediction. One that holds several classes is scored by itself.
+        A unit with one label gets the mean prediction. One that holds several classes is scored by itself,
+        except that a few children whose class changes between visits are left out.
         """
         if unit == "example":
             return self
         source = self.per("recording") if unit == "participant" else self
         owner = getattr(source, unit)
         if self.target.classes and varies_within(owner, source.truth):
-            return replace(source, averaged_over=owner, null=None)
+            mixed = np.flatnonzero(
+                np.bincount(np.unique(np.column_stack([owner, source.truth.astype(int)]), axis=0)[:, 0]) > 1
+            )
+            if (
+                source.averaged_over is not None
+                or unit == "recording"
+                or 2 * len(mixed) > len(np.unique(owner))
+            ):
+                return replace(source, averaged_over=owner, null=None)
+            source = source.take(~np.isin(owner, mixed))
+            source, owner = (
+                replace(
+                    source, null=None, why_no_null="No p: children whose class changed are left out here."
+                ),
+                source.participant,
+            )
         return source._pooled(source.run * (owner.max() + 1) + owner)
 
     def _pooled(self, keys: np.ndarray) -> Self:
@@ -79,7 +100,7 @@ class Predictions:
             )
 
         pooled = replace(self.take(first), truth=mean(self.truth), output=mean(self.output))
-        if self.null and varies_within(keys, self.null.row):
+        if self.null and self.null.output is not None and varies_within(keys, self.null.row):
             shuffled = (mean(values[self.null.row]) for values in (self.null.truth, self.null.output))
             return replace(
                 pooled, null=Null(next(shuffled), next(shuffled), np.arange(len(first)), self.null.per_run)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import ndtr, stdtrit
 
 RESAMPLES = 2000
-FEWEST_CHILDREN = 3  # for an interval
+FEWEST_CHILDREN = 5  # for an interval; with fewer, that of r misses far more often than it says
 # Under cross-validation each child also shapes the others' predictions, which resampling fixed predictions
 # misses: the true variance is from one (a strong effect) to two times (none) the bootstrap's. Resamples
 # of half the children allow for the worst.
@@ -57,23 +57,52 @@ def varies_within(groups: np.ndarray, values: np.ndarray) -> bool:
     return bool((values != values[first][group]).any())
 
 
-def shuffle_labels(
+def shuffle_rows(
     labels: np.ndarray,
     child: np.ndarray,
     count: int,
     rng: np.random.Generator,
+    *,
     block: np.ndarray | None = None,
+    participant: np.ndarray | None = None,
+    visit: np.ndarray | None = None,
 ) -> np.ndarray:
-    """[row, shuffle]: each child takes the labels of another child of its block.
+    """[row, shuffle]: the row whose label each row takes. A child's rows are in the order of its visits.
 
-    Where a child's labels differ between visits, it takes them visit by visit from one with as many.
+    Each child takes the labels of another in its `block`. Where labels change between visits, it takes them
+    visit by visit from one with as many. Where `child` numbers families, siblings also swap among themselves.
     """
-    _, first, child, sizes = np.unique(child, return_index=True, return_inverse=True, return_counts=True)
-    rows, starts = np.argsort(child, kind="stable"), np.cumsum(sizes) - sizes
-    varying = varies_within(child, labels)
-    visit = np.argsort(rows) - starts[child] if varying else np.zeros_like(child)
-    blocks = np.zeros_like(sizes) if block is None else block[first]
-    pool = blocks * (sizes.max() + 1) + (sizes if varying else 0)
+    participant = child if participant is None else participant
+    first, holder = np.unique(
+        _label_holders(labels, child, participant, visit), return_index=True, return_inverse=True
+    )[1:]
+    donors = _swap(child[first], np.zeros_like(first) if block is None else block[first], count, rng)
+    if varies_within(child[first], participant[first]):
+        donors = np.take_along_axis(_swap(participant[first], child[first], count, rng), donors, axis=0)
+    return first[donors[holder]]
+
+
+def _label_holders(
+    labels: np.ndarray, child: np.ndarray, participant: np.ndarray, visit: np.ndarray | None
+) -> np.ndarray:
+    """Numbers the widest groups of rows that have one label each: children, or else their visits."""
+    for groups in (
+        child,
+        participant,
+        *([] if visit is None else [participant * (visit.max() + 2) + visit + 1]),
+    ):
+        if not varies_within(groups, labels):
+            return groups
+    order = np.argsort(participant, kind="stable")
+    changes = (np.diff(participant[order]) != 0) | (np.diff(labels[order]) != 0)
+    return np.r_[0, np.cumsum(changes)][np.argsort(order)]
+
+
+def _swap(owner: np.ndarray, block: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """[item, shuffle]: owners with equally many items trade them, in order, within each block."""
+    _, first, owner, sizes = np.unique(owner, return_index=True, return_inverse=True, return_counts=True)
+    items, starts = np.argsort(owner, kind="stable"), np.cumsum(sizes) - sizes
+    pool = block[first] * (sizes.max() + 1) + sizes
     donors = np.empty((len(sizes), count), dtype=int)
     donors[np.argsort(pool, kind="stable")] = np.argsort(pool[:, None] + rng.random(donors.shape), axis=0)
-    return labels[rows[starts[donors[child]] + visit[:, None]]]
+    return items[starts[donors[owner]] + (np.argsort(items) - starts[owner])[:, None]]

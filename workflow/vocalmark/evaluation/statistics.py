@@ -9,7 +9,7 @@ import numpy as np
 from vocalmark.evaluation import permutation
 from vocalmark.evaluation.metrics import LOWER_IS_BETTER
 from vocalmark.evaluation.predictions import Predictions
-from vocalmark.evaluation.resampling import interval, mean_of_defined, p_value, varies_within
+from vocalmark.evaluation.resampling import FEWEST_CHILDREN, interval, mean_of_defined, p_value, varies_within
 from vocalmark.evaluation.subsets import Grouping
 
 Row = dict[str, Any]
@@ -18,9 +18,7 @@ TESTED = ("r", "rmse", "nrmse", "ccc", "mae", "uar", "balanced_accuracy", "accur
 # Shuffles that cross a subgroup's border change its spread and its class shares; these metrics ignore both.
 TESTED_IN_SUBSETS = ("r", "uar", "balanced_accuracy", "mcc")
 COMPARED = ("r", "nrmse", "rmse", "uar", "macro_f1", "sensitivity", "specificity")
-NO_REFIT = (
-    "No p: a valid test refits this cross-validated model for every shuffle, which would take too long."
-)
+NOT_IN_SUBSETS = "No p: refitted shuffles cross subgroups, which changes this statistic by itself."
 NO_SHUFFLE = (
     "No p: each child has examples of several classes, so labels cannot be shuffled between children."
 )
@@ -80,8 +78,24 @@ def describe(predictions: Predictions, method: Method, whole: bool = True) -> It
             "p": p_value(sign * value, sign * null[name]) if null and name in tested else None,
             "sd": float(defined.std(ddof=1)) if len(defined) > 1 else None,
             "n_runs": len(defined),
-            "note": note if name in tested else None,
+            "note": _note(
+                predictions,
+                name,
+                value,
+                note if name in tested else NOT_IN_SUBSETS if name in TESTED else None,
+            ),
         }
+
+
+def _note(predictions: Predictions, name: str, value: float, of_p: str | None) -> str | None:
+    notes = [of_p]
+    if len(predictions.children) < FEWEST_CHILDREN:
+        notes.append(f"No interval: that takes at least {FEWEST_CHILDREN} tested children.")
+    if name == "r" and value < 0 and predictions.cross_validated:
+        notes.append(
+            "With no effect, a cross-validated r tends to fall below zero: this shows no inverse effect."
+        )
+    return " ".join(filter(None, notes)) or None
 
 
 def _allow_for_unseen(
@@ -97,7 +111,8 @@ def _allow_for_unseen(
         or high is None
         or not classes
         or name == "mcc"
-        or varies_within(predictions.child, predictions.truth)
+        or varies_within(predictions.recording, predictions.truth)
+        or predictions.averaged_over is not None
     ):
         return low, high
     of_one_class = {"specificity": 0, "sensitivity": 1, "recall": 1} | {
@@ -117,9 +132,10 @@ def _null(predictions: Predictions, method: Method) -> tuple[dict[str, np.ndarra
         return None, "No p: the study sets `permutations: 0`."
     if not permutation.can_shuffle(predictions):
         return None, NO_SHUFFLE
-    if not predictions.cross_validated:
-        return permutation.fixed_null(predictions, method.permutations, method.seed), None
-    return (permutation.refitted_null(predictions), None) if predictions.null else (None, NO_REFIT)
+    if predictions.cross_validated and not predictions.null:
+        return None, predictions.why_no_null
+    null = permutation.null_of(predictions, method.permutations, method.seed)
+    return null, None if null else "No p: too few children have labels that shuffling them would change."
 
 
 def differences(first: Predictions, second: Predictions, seed: int) -> Iterator[Row]:
@@ -164,4 +180,10 @@ def gaps(first: Predictions, second: Predictions, method: Method) -> Iterator[Ro
         name = row["statistic"]
         if name in COMPARED and row["value"] is not None:
             p = null and p_value(abs(row["value"]), np.abs(null[0][name] - null[1][name]))
-            yield row | {"statistic": f"{name}_difference", "p": p}
+            yield row | {
+                "statistic": f"{name}_difference",
+                "p": p,
+                "note": None
+                if null or not method.permutations
+                else "No p: the same children are on both sides.",
+            }

@@ -80,7 +80,7 @@ def calibration(predictions: Predictions) -> Iterator[Row]:
 def of_scores(predictions: Predictions, seed: int) -> Iterator[Row]:
     """A conformal interval from the held-out errors. Each child's coverage uses the others' errors."""
     errors, children = np.abs(predictions.truth - predictions.output), predictions.children
-    if len(children) <= FEWEST_CHILDREN:
+    if len(children) < FEWEST_CHILDREN:
         return
 
     def reach(own: np.ndarray, count: int) -> float:
@@ -105,7 +105,7 @@ def over_visits(predictions: Predictions, visit: np.ndarray, method: Method) -> 
     steps = np.flatnonzero((keys[1:] == keys[:-1]).all(axis=1) & (np.diff(rank[order]) > 0))
     steps = steps[np.unique(keys[steps], axis=0, return_index=True)[1]]
     before, after = predictions.take(order[steps]), predictions.take(order[steps + 1])
-    if len(before.children) <= FEWEST_CHILDREN:
+    if len(before.children) < FEWEST_CHILDREN:
         return
     reused = predictions.cross_validated
     first, second = (side.output[:, -1] if side.target.classes else side.output for side in (before, after))

@@ -77,13 +77,26 @@ def _written(output: str) -> dict[str, Any]:
     return read_json(spec_file(output))
 
 
+@cache
+def _outdate(*outputs: str) -> str:
+    """A fixed name cannot show that its key has changed, so an input that is newer than it does.
+
+    This needs none of Snakemake's own records, which are lost with .snakemake/.
+    """
+    mark = Path(layout.STATE, "outdated", digest(outputs[0]))
+    write_json(mark, uuid.uuid4().hex)
+    for path in (path for output in outputs for path in (Path(output), Path(output, ".snakemake_timestamp"))):
+        if path.exists() and path.stat().st_mtime >= mark.stat().st_mtime:  # from a clock that ran ahead
+            os.utime(path, (0, mark.stat().st_mtime - 60))
+    return str(mark)
+
+
 class Planner(Bridge):
     def __init__(self, workflow: Any) -> None:
         from vocalmark.plan.project import Project
 
         self.workflow, self.started, self.planned = workflow, False, False
         self.queues: dict[str, Queue] | None = None
-        self.marked: dict[str, Any] = {}
         with _plain_errors():
             if workflow.config_settings.config or len(workflow.overwrite_configfiles) > 1:
                 raise UserError(
@@ -136,15 +149,10 @@ class Planner(Bridge):
         ]
 
     def _inputs(self, output: str) -> list[Any]:
+        """Keys say what is up to date, so no input's date counts."""
         job = self._job(output)
-        if job.stamp and output not in self.marked:
-            # A fixed name cannot show that its key has changed, so a fresh input does. This needs none
-            # of Snakemake's own records, which are lost with .snakemake/.
-            mark, current = Path(layout.STATE, "outdated", digest(output)), job.is_stamped(Path())
-            if not (current and mark.exists()):
-                write_json(mark, uuid.uuid4().hex)
-            self.marked[output] = ancient(str(mark)) if current else str(mark)
-        return [*job.inputs, *map(ancient, job.after), *([self.marked[output]] if job.stamp else [])]
+        inputs = [ancient(path) for path in (*job.inputs, *job.after)]
+        return inputs if job.is_stamped(Path()) else [*inputs, _outdate(*job.outputs)]
 
     def _cost(self, output: str) -> dict[str, float]:
         return vars(self._job(output).cost)

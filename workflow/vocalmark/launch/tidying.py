@@ -25,6 +25,7 @@ def drop_superseded(jobs: Iterable[Job]) -> None:
             outputs += [*audio, *(path.with_suffix(".json") for path in audio)]
         wanted.update(outputs)
         folders.update((path.parent, job.stamp is None and job.stage != "download") for path in outputs)
+    remove(Path(layout.RESUME).parent)  # every job is done, so these belong to jobs that no longer exist
     for folder, keyed in folders:
         for path in folder.iterdir() if folder.is_dir() else ():
             if path.name.startswith(PARTIAL) or (keyed and path not in wanted):

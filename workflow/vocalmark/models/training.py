@@ -65,6 +65,7 @@ class Trainer:
 
     def __post_init__(self) -> None:
         self._rates = [group["lr"] for group in self.optimizer.param_groups]
+        self._unsaved = 0.0  # seconds of training
         self._half = self.mixed_precision and device().type == "cuda"
         self._scaler = torch.amp.GradScaler(enabled=self._half)
         if self.checkpoint and self.checkpoint.exists():
@@ -84,14 +85,15 @@ class Trainer:
         """Train to the end, or pause once `until` epochs are done. A later call goes on from there."""
         if self._last:
             self.network.load_state_dict(self._last)
-        saved_at = time.monotonic()
         while not self.finished and (until is None or len(self.errors) < until):
+            started = time.monotonic()
             self._train_epoch(len(self.errors))
             self._judge_epoch()
-            if time.monotonic() - saved_at > SAVE_EVERY:
+            self._unsaved += time.monotonic() - started
+            if self._unsaved > SAVE_EVERY:
                 log.info("epoch %d of at most %d, error %.4g", len(self.errors), self.epochs, self.errors[-1])
                 self._save()
-                saved_at = time.monotonic()
+                self._unsaved = 0.0
         self._last = self._copy()
         if self._best:
             self.network.load_state_dict(self._best)

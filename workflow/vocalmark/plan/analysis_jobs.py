@@ -35,17 +35,12 @@ def _request(needs: Needs) -> Request | None:
     return Request.of(describe_input(Input(needs.features)), DEFAULT_CUT) if needs.features else None
 
 
-def ask_features(fits: FitJobs) -> None:
-    for name in load_preset(fits.config.preset).analyses:
-        if request := _request(ANALYSES[name]):
-            fits.corpora[fits.config.corpus].ask(request, ["child"])
-
-
 def add_analyses(fits: FitJobs) -> None:
     names = load_preset(fits.config.preset).analyses
     cohort = fits.jobs.share(_cohort(fits)) if names else None
     corpora = (fits.config.corpus, *fits.config.test_corpora)
     cut = [job for corpus in corpora for job in fits.corpora[corpus].cut]
+    decoded = [job for corpus in corpora for job in fits.corpora[corpus].decoded]
     for name in names:
         request = _request(ANALYSES[name])
         batches = fits.corpora[fits.config.corpus].extracted(request) if request else []
@@ -70,7 +65,9 @@ def add_analyses(fits: FitJobs) -> None:
                 for c, own in entries.items()
             }
         wildcards = {"study": fits.study.name, "analysis": name}
-        fits.jobs.add(f"analyses.{name}", layout.ANALYSIS, wildcards, spec, needs, cost=Cost(20, 2000))
+        fits.jobs.add(
+            f"analyses.{name}", layout.ANALYSIS, wildcards, spec, needs, cost=Cost(5, 2000), after=decoded
+        )
 
 
 def _cohort(fits: FitJobs) -> dict[str, Any]:

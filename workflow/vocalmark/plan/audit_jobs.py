@@ -7,7 +7,7 @@ from typing import Any
 from vocalmark import layout
 from vocalmark.config.schema import Splits
 from vocalmark.errors import UserError
-from vocalmark.labels import DIARIZATION
+from vocalmark.labels import DIARIZATION, as_covariate
 from vocalmark.models.catalogue import MODELS
 from vocalmark.plan.fit_jobs import FitJobs
 from vocalmark.plan.inventory import Entry
@@ -33,9 +33,6 @@ class AuditJobs:
     def __init__(self, fits: FitJobs) -> None:
         self.fits, self.study, self.jobs = fits, fits.study, fits.jobs
         self._baselines = cache(self._add_baselines)
-        for task in self.study.tasks.values():
-            if "adult" not in self._not_run(task):
-                fits.ask(task, _auto(task, ["egemaps"]), ["adult"])
 
     def plan(self, parts: list[TaskPlan], models: list[str]) -> tuple[dict[str, Any], list[Job]]:
         """What `vocalmark.stages.auditing` takes for a task or a sum of tasks, and the jobs that it needs."""
@@ -180,7 +177,10 @@ class AuditJobs:
 
     def _table(self, task: TaskPlan, columns: list[str], values: Any) -> str:
         cells = {
-            m.corpus.name: {e.row.recording: [values(e).get(column) for column in columns] for e in m.entries}
+            m.corpus.name: {
+                e.row.recording: [as_covariate(column, values(e).get(column)) for column in columns]
+                for e in m.entries
+            }
             for m in task.members
         }
         return self.jobs.share({"columns": columns, "values": cells})

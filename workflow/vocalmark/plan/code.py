@@ -12,12 +12,14 @@ _IMPORT = re.compile(r"^\s*(?:from\s+([\w.]+)\s+import\s+(\([^)]*\)|.*)|import\s
 # Libraries whose version can change a stored value. Mixing two versions in one table would go unseen.
 LIBRARIES = {
     "av": "av",
+    "scipy": "scipy",
     "soxr": "soxr",
     "opensmile": "opensmile",
     "parselmouth": "praat-parselmouth",
     "librosa": "librosa",
     "sklearn": "scikit-learn",
     "imblearn": "imbalanced-learn",
+    "pyannote": "pyannote.metrics",
     "torch": "torch",
     "transformers": "transformers",
 }

@@ -19,6 +19,7 @@ from vocalmark.plan.jobs import Cost, Job, Jobs, outputs_of
 
 DECODE_SPEED = 150  # times real time, for compressed media
 WAV_MB_PER_SECOND = 0.032
+EVERYONE = ("adult", "child", "noise")
 
 
 @dataclass(frozen=True)
@@ -71,10 +72,9 @@ class CorpusJobs:
         self.jobs, self.corpus, self.wildcards = jobs, corpus, {"corpus": corpus.name}
         names = make_batches({name: entry.duration for name, entry in corpus.entries.items()})
         self.batches = [{name: corpus.entries[name] for name in batch} for batch in names]
-        self.speakers: dict[str, set[str]] = {}  # whose examples each feature table must hold
         self.segmenter: BundleUse | None = None
         self.automatic: list[Job | None] = [None] * len(self.batches)
-        self._extracted: dict[str, list[Job]] = {}
+        self._extracted: dict[tuple[str, tuple[str, ...]], list[Job]] = {}
 
     def audio(self, entry: Entry) -> str | None:
         key = digest([entry.fingerprint, entry.row.channel, code_digest("vocalmark.stages.decode")])
@@ -117,7 +117,7 @@ class CorpusJobs:
     @cached_property
     def surveyed(self) -> list[Job]:
         jobs = []
-        for batch, cut in zip(self.batches, self.cut, strict=True):
+        for batch, cut, decoded in zip(self.batches, self.cut, self.decoded, strict=True):
             cost, paths = Cost(1 + _seconds(batch.values()) / 1000), _matrices(batch)
             jobs.append(
                 self.jobs.add(
@@ -128,37 +128,32 @@ class CorpusJobs:
                     [cut],
                     cost=cost,
                     paths=paths,
+                    after=[decoded],
                 )
             )
         return jobs
 
-    def ask(self, request: Request, speakers: Iterable[str]) -> None:
-        """Call this for every use of a feature set before asking for its jobs."""
-        self.speakers.setdefault(request.table, set()).update(
-            ["child"] if request.cut["cut"] == "recordings" else speakers
-        )
+    def extracted(self, request: Request, speakers: Iterable[str] = ()) -> list[Job]:
+        """The jobs that hold these speakers' examples. Which they are never depends on the other studies.
 
-    def extracted(self, request: Request) -> list[Job]:
-        if request.table not in self._extracted:
-            jobs = self._extracted[request.table] = [
-                self._extract(request, *pair) for pair in zip(self.batches, self.cut, strict=True)
-            ]
-            if FEATURES[request.features].columns:
+        Vectors are cheap, and made for everyone at once. Sequences are large, and made for each speaker.
+        """
+        features = FEATURES[request.features]
+        apart = features.sequence and request.cut["cut"] in ("utterances", "pieces")
+        groups = [(speaker,) for speaker in speakers] if apart else [EVERYONE]
+        for group in (group for group in groups if (request.table, group) not in self._extracted):
+            jobs = [self._extract(request, list(group), number) for number in range(len(self.batches))]
+            self._extracted[request.table, group] = jobs
+            if features.columns:
                 cost = Cost(2 + len(jobs) / 5, 1000 + 6 * max(job.cost.disk_mb for job in jobs))
-                wildcards = self.wildcards | {"table": request.table}
-                self.jobs.add(
-                    "feature_table",
-                    layout.FEATURES,
-                    wildcards,
-                    {"batches": outputs_of(jobs)},
-                    jobs,
-                    cost=cost,
-                )
-        return self._extracted[request.table]
+                spec, wildcards = {"batches": outputs_of(jobs)}, self.wildcards | {"table": request.table}
+                self.jobs.add("feature_table", layout.FEATURES, wildcards, spec, jobs, cost=cost)
+        return [job for group in groups for job in self._extracted[request.table, group]]
 
-    def _extract(self, request: Request, batch: dict[str, Entry], cut: Job) -> Job:
+    def _extract(self, request: Request, speakers: list[str], number: int) -> Job:
+        batch, cut = self.batches[number], self.cut[number]
         features, module = FEATURES[request.features], MODULE_OF[request.features]
-        encoders, speakers = download_jobs(self.jobs, request.settings), sorted(self.speakers[request.table])
+        encoders = download_jobs(self.jobs, request.settings)
         spec = {
             "features": request.features,
             "module": module,
@@ -171,20 +166,22 @@ class CorpusJobs:
             "encoders": {name: job.output for name, job in encoders.items()},
         }
         whole = features.whole_recording
+        heard = [speaker for speaker in speakers if speaker != "noise" or request.cut["cut"] == "windows"]
         seconds = (
-            _seconds(batch.values()) if whole else sum(voiced(entry, speakers)[1] for entry in batch.values())
+            _seconds(batch.values()) if whole else sum(voiced(entry, heard)[1] for entry in batch.values())
         )
         disk = seconds / 3600 * features.megabytes_per_hour(request.settings)
         memory = (2500 if features.gpu else 1000) + (3 * disk if whole else 0)
         return self.jobs.add(
             "extract",
             layout.ENCODED if features.gpu else layout.EXTRACTED,
-            self.wildcards | {"table": request.table},
+            self.wildcards | {"table": request.table + (f"_{speakers[0]}" if len(speakers) == 1 else "")},
             spec,
             [cut, *encoders.values()],
             code=[module],
             cost=Cost((6 if features.gpu else 1) + seconds / features.speed, memory, disk),
             paths=_matrices(batch),
+            after=[self.decoded[number]],
         )
 
     def add_tables(self) -> Job:

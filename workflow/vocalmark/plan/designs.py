@@ -27,6 +27,7 @@ def make_design(
             "use": own.use,
             "target": own.target,
             "cut": outputs_of(corpora[own.corpus.name].cut),
+            "visits": [ranks[number] for number in order],
             "recordings": [
                 [
                     row.recording,

@@ -25,13 +25,6 @@ class FitJobs:
     def __init__(self, jobs: Jobs, study: StudyPlan, corpora: Mapping[str, CorpusJobs]) -> None:
         self.jobs, self.study, self.corpora, self.config = jobs, study, corpora, study.config
         self.design, self.of = cache(self._design), cache(self._of)
-        for task in study.tasks.values():
-            for model in study.models[task.name].values():
-                self.ask(task, model)
-
-    def ask(self, task: TaskPlan, model: ModelPlan, speakers: list[str] | None = None) -> None:
-        for corpus, _, request in self._requests(task, model):
-            corpus.ask(request, speakers or task.selection["speakers"])
 
     def _requests(self, task: TaskPlan, model: ModelPlan) -> Iterator[tuple[CorpusJobs, str, Request]]:
         for members in task.members:
@@ -97,8 +90,9 @@ class FitJobs:
         features: dict[str, dict[str, list[str]]] = {members.corpus.name: {} for members in task.members}
         needs = self.cut(task)
         for corpus, key, request in self._requests(task, model):
-            needs += corpus.extracted(request)
-            features[corpus.corpus.name][key] = outputs_of(corpus.extracted(request))
+            extracted = corpus.extracted(request, task.selection["speakers"])
+            needs += extracted
+            features[corpus.corpus.name][key] = outputs_of(extracted)
         encoders = self._encoders(model)
         refits = model.spec.refits and self.study.cross_validated and not model.grid and not dealt
         spec = {

@@ -1,6 +1,5 @@
 """What a corpus holds: its sheet, with each row's media header and annotation read and checked."""
 
-import hashlib
 import os
 from collections import Counter
 from collections.abc import Sequence
@@ -9,20 +8,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from vocalmark import intervals, layout
-from vocalmark.annotations import place, read_annotation
-from vocalmark.audio.media import probe
+from vocalmark import layout
 from vocalmark.config.schema import Corpus
-from vocalmark.errors import Problems, UserError
-from vocalmark.features.matfile import read_matrices
+from vocalmark.errors import Problems
 from vocalmark.files import digest, read_json, write_json
-from vocalmark.ingest import NO_LABELS, labels_of
+from vocalmark.labels import as_text, spelling
 from vocalmark.plan.code import code_digest, package_modules
-from vocalmark.segments import spans_of
+from vocalmark.plan.inspection import inspect, state_of
 from vocalmark.sheet import Row, Sheet, read_sheet
 
 LEAST_UNLABELLED = 0.5  # s
-HASHED_WHOLE = 32 * 2**20  # bytes; of a larger file, hashing it all would hold up the login node
 
 
 @dataclass(frozen=True)
@@ -39,6 +34,7 @@ class Entry:
         str, list[float]
     ]  # count and seconds by "speaker/kind"; "noise/unknown" is time with no voice
     skipped: dict[str, int]  # annotation rows that are no segments, by reason
+    unknown_kinds: dict[str, int]  # segments whose text names no kind, by text
 
     @property
     def source(self) -> Path:
@@ -99,99 +95,27 @@ def take_inventory(
     reader = digest([config.speakers, code_digest(__name__, *package_modules("vocalmark.annotations"))])
     saved = read_json(cache) if cache and cache.exists() else {}
     known, found = saved["rows"] if saved.get("reader") == reader else {}, {}
-    for row in sorted(sheet.rows, key=lambda row: row.recording):
+    entries = {}
+    for row in sheet.rows:
         if not row.exclude and (row.audio or row.features):
             with problems.collect(f"{inventory.where(row)}: "):
-                state = _state(row)
-                found[state] = known.get(state) or _inspect(row, config)
-                inventory.entries[row.recording] = Entry(row, **found[state])
+                state, missing = state_of(row)
+                found[state] = known.get(state) or inspect(row, config, missing)
+                entries[row.recording] = Entry(row, **found[state])
+    inventory.entries.update(sorted(entries.items()))
     if project and cache and found.keys() != known.keys() and os.access(project, os.W_OK):
         write_json(cache, {"reader": reader, "rows": found})
+    for column in (column for column in ("include", "included") if column in sheet.columns):
+        problems += [
+            f"{inventory.where(row)}: `{column}` is '{as_text(value)}', but only `exclude` leaves a row "
+            "out. Put a reason there."
+            for row in sheet.rows
+            if not row.exclude
+            and (value := row.values.get(column)) is not None
+            and spelling(value) in ("no", "n", "false", "0")
+        ]
     if all(row.exclude for row in sheet.rows):
         problems.append(
             f"{sheet.path}: no row is left to use. Add recordings, or clear some cells of `exclude`."
         )
     return inventory
-
-
-def _state(row: Row) -> str:
-    """Changes whenever `_inspect` could give another answer. No program can set a file's ctime back."""
-    state: list[Any] = [
-        row.recording,
-        row.channel,
-        row.annotated_from,
-        row.annotated_to,
-        row.speaker,
-        row.kind,
-    ]
-    missing = []
-    files = {"audio": row.audio, "features": row.features, "annotation": row.annotation}
-    for column, path in [*files.items(), *(("second annotation", path) for path in row.raters)]:
-        try:
-            if path:
-                stat = path.stat()
-                state += [column, str(path), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns]
-        except (OSError, ValueError) as error:
-            cause = "does not exist" if isinstance(error, FileNotFoundError) else f"cannot be read ({error})"
-            missing.append(
-                f"the {column} file {path} {cause}. Correct the path, which counts from the sheet's folder."
-            )
-    if missing:
-        raise UserError(*missing)
-    return repr(state)
-
-
-def _inspect(row: Row, config: Corpus) -> dict[str, Any]:
-    found = {"duration": 0.0, "media": {}, "labels": NO_LABELS, "raters": [], "heard": {}, "skipped": {}}
-    if row.audio is None:
-        assert row.features is not None
-        read_matrices(row.features)
-        return found | {"fingerprint": _fingerprint(row.features)}
-    problems = Problems()
-    annotations = []
-    with problems.collect():
-        media = vars(probe(row.audio, row.channel)).copy()
-    for path in filter(None, (row.annotation, *row.raters)):
-        with problems.collect():
-            annotations.append(read_annotation(path, config.speakers, [row.recording, row.audio.stem]))
-    if row.speaker and row.annotation:
-        problems.append(
-            f"`speaker` says that the whole file is one clip of '{row.speaker}', but there is an "
-            "annotation too. Clear one of them."
-        )
-    problems.raise_any()
-    duration = media.pop("duration")
-    placed = [labels_of(place(each, duration, row.annotated_from, row.annotated_to)) for each in annotations]
-    found |= {"duration": duration, "media": media, "fingerprint": _fingerprint(row.audio)}
-    if row.speaker:
-        whole, kind = [[0.0, duration]], row.kind or "unknown"
-        segments = [] if row.speaker == "noise" else [[0.0, duration, row.speaker, kind, "annotation"]]
-        labels = {"segments": segments, "covered": whole, "annotated": whole}
-        return found | {"labels": labels, "heard": {f"{row.speaker}/{kind}": [1, duration]}}
-    if not row.annotation:
-        return found
-    return found | {
-        "labels": placed[0],
-        "raters": placed[1:],
-        "heard": _heard(placed[0]),
-        "skipped": annotations[0].skipped,
-    }
-
-
-def _heard(labels: dict[str, Any]) -> dict[str, list[float]]:
-    heard: dict[str, list[float]] = {}
-    for segment in labels["segments"]:
-        tally = heard.setdefault(f"{segment.speaker}/{segment.kind}", [0, 0.0])
-        tally[:] = tally[0] + 1, tally[1] + segment.end - segment.start
-    if len(quiet := intervals.subtract(labels["covered"], spans_of(labels["segments"]))):
-        heard["noise/unknown"] = [len(quiet), intervals.total(quiet)]
-    return heard
-
-
-def _fingerprint(path: Path) -> str:
-    stat = path.stat()
-    with path.open("rb") as file:
-        if stat.st_size <= HASHED_WHOLE:
-            return hashlib.sha256(file.read()).hexdigest()[:16]
-        file.seek(stat.st_size // 2)
-        return digest([stat.st_size, stat.st_mtime_ns, hashlib.sha256(file.read(2**20)).hexdigest()])

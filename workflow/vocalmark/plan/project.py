@@ -30,10 +30,8 @@ RECORDED = (
     "vocalmark",
     "snakemake",
     "numpy",
-    "scipy",
     "polars",
     "soundfile",
-    "pyannote.metrics",
     *LIBRARIES.values(),
 )
 
@@ -107,14 +105,7 @@ class Project:
     def complete(self) -> None:
         self.check()
         corpora = {name: CorpusJobs(self.jobs, corpus) for name, corpus in self.corpora.items()}
-        # First every use of a feature set is made known, so that studies share its jobs.
         fits = {name: FitJobs(self.jobs, study, corpora) for name, study in self.studies.items()}
-        audits = [AuditJobs(own) for own in fits.values()]
-        tables = [(corpus, request) for corpus in corpora.values() for request in _asked_for(corpus.corpus)]
-        for corpus, request in tables:
-            corpus.ask(request, ["child", "adult"])
-        for own in fits.values():
-            analysis_jobs.ask_features(own)
         for name, corpus in corpora.items():
             if paths := self._bundles(name):
                 bundles = {
@@ -122,11 +113,11 @@ class Project:
                 }
                 segment_jobs.add_segmenting(corpus, bundles)
             corpus.add_tables()
-        for corpus, request in tables:
-            corpus.extracted(request)
-        for audit, outline in zip(audits, self.outline["studies"], strict=True):
-            add_study(audit.fits, audit, outline)
-            analysis_jobs.add_analyses(audit.fits)
+            for request in _asked_for(corpus.corpus):
+                corpus.extracted(request)
+        for own, outline in zip(fits.values(), self.outline["studies"], strict=True):
+            add_study(own, AuditJobs(own), outline)
+            analysis_jobs.add_analyses(own)
         self._add_provenance(corpora)
         self._add_report()
 

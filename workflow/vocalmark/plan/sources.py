@@ -17,10 +17,10 @@ def add_sources(jobs: Jobs, config: Config, folder: Path) -> None:
             module, settings = "vocalmark.sources.asdspeech", corpus.asdspeech.model_dump(exclude_none=True)
             if "folder" in settings:
                 local = (folder / Path(settings.pop("folder")).expanduser()).resolve()
-                if not local.is_dir():
+                if not any(local.rglob("data_T1.xlsx")):
                     raise UserError(
-                        f"corpora.{name}.asdspeech.folder: {local} is no folder. Correct it, or remove it "
-                        "to download."
+                        f"corpora.{name}.asdspeech.folder: there is no data_T1.xlsx under {local}. Correct "
+                        "it, or remove it to download."
                     )
                 settings["local"] = str(local)
                 files = sorted(

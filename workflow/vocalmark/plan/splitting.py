@@ -9,7 +9,7 @@ import numpy as np
 
 from vocalmark.config.schema import Splits, Study
 from vocalmark.errors import Problems, UserError
-from vocalmark.labels import spelling
+from vocalmark.labels import as_covariate, spelling
 from vocalmark.plan.inventory import Entry, Inventory
 from vocalmark.plan.targets import require_column
 from vocalmark.plan.tasks import TaskPlan
@@ -69,14 +69,18 @@ def deal_study(study: Study, tasks: Sequence[TaskPlan], fitted: Sequence[TaskPla
         ]
         return _trait(own) if task.type == "regression" else _trait([[str(sorted(set(ys)))] for ys in own])
 
+    tasks = sorted(tasks, key=lambda task: task.name)  # the order of a config's keys changes nothing
     traits = [labels(task) for task in tasks]
     classed = [trait for trait, task in zip(traits, tasks, strict=True) if task.target["classes"]]
     strata = max(classed, key=lambda trait: len(np.unique(trait)), default=np.zeros(len(members), dtype=int))
     traits += [
-        _trait([[entry.row.values[column] for entry in unit] for unit in members]) for column in balanced
+        _trait([[as_covariate(column, entry.row.values[column]) for entry in unit] for unit in members])
+        for column in balanced
     ]
+    # Children who lack a task's label are dealt apart, so that each part gets its share of those who have it.
+    known = [[any(e.row.recording in task.own.labels for e in unit) for unit in members] for task in tasks]
     units = Units(
-        strata,
+        np.unique(np.column_stack([strata, *known]), axis=0, return_inverse=True)[1],
         [t for t in traits if t is not strata and len(np.unique(t)) > 1],
         _given(corpus, members, splits),
     )
@@ -142,9 +146,11 @@ def _require_enough(task: TaskPlan, dealt: Dealt, splits: Splits) -> None:
             holders[keys[int(label) if names else 0]].add(dealt.unit_of[recording])
     word = "children" if splits.group is None else "families"
     everyone = sorted(set().union(*holders.values()))
-    least = {"kfold": max(splits.count, 3), "external": 2, "given": 2}.get(splits.method, 3) + (
-        0 if names else 1
-    ) * (splits.method != "kfold")
+    least = (
+        max(splits.count, 3)
+        if splits.method == "kfold"
+        else 4 - bool(names) - (splits.method in ("external", "given"))
+    )
     for name, units in holders.items():
         fewer = {"kfold": "lower `splits.count`", "given": "change the `split` column"}.get(
             splits.method, "choose another split method"
@@ -159,7 +165,6 @@ def _require_enough(task: TaskPlan, dealt: Dealt, splits: Splits) -> None:
             own, all_roles = Counter(run.roles[sorted(units)].tolist()), set(run.roles[everyone].tolist())
             lacks = {
                 "to train on": not own[TRAIN] or own[TRAIN] + own[VALIDATION] < 2,
-                "to validate on": VALIDATION not in all_roles,
                 "to test": (not own[TEST] and splits.method in ("holdout", "nested"))
                 or (splits.method == "given" and TEST not in all_roles and len(task.members) == 1),
             }

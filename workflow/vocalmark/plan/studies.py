@@ -15,6 +15,7 @@ from vocalmark.plan.splitting import Dealt, deal_study
 from vocalmark.plan.targets import require_column
 from vocalmark.plan.tasks import TaskPlan, plan_task
 from vocalmark.split_methods import CROSS_VALIDATED
+from vocalmark.splits import VALIDATION
 
 USUAL_SUBGROUPS = (["sex"], ["age_months"])
 
@@ -145,7 +146,8 @@ def plan_study(name: str, given: Study, corpora: dict[str, Inventory], folder: P
     sums = {task: config.sum for task, config in study.tasks.items() if config.sum}
     for task, parts in sums.items():
         problems += [
-            f"tasks.{task}.sum: '{part}' is not a score, so it cannot be added."
+            f"tasks.{task}.sum: '{part}' is not a score, so it cannot be added. If it is one, give it a "
+            "`scale`."
             for part in parts
             if tasks[part].type != "regression"
         ]
@@ -153,10 +155,24 @@ def plan_study(name: str, given: Study, corpora: dict[str, Inventory], folder: P
     with problems.collect():
         dealt = deal_study(study, list(tasks.values()), list(tasks.values()))
     problems.raise_any()
+    _require_validation(tasks, models, dealt)
     usual = [*load_preset(study.preset).subgroups, *USUAL_SUBGROUPS]
     present = [columns for columns in usual if all(_varies(own, column) for column in columns)]
     subgroups = [list(columns) for columns in dict.fromkeys(map(tuple, [*present, *study.subgroups]))]
     return StudyPlan(name, study, tasks, sums, models, dealt, subgroups, notes)
+
+
+def _require_validation(
+    tasks: dict[str, TaskPlan], models: dict[str, dict[str, ModelPlan]], dealt: Dealt
+) -> None:
+    for name, task in tasks.items():
+        units = sorted({dealt.unit_of[recording] for recording in task.own.labels})
+        needing = [model.name for model in models[name].values() if model.spec.validates or model.grid]
+        if needing and any(VALIDATION not in run.roles[units] for run in dealt.runs):
+            raise UserError(
+                f"task '{name}': its {len(units)} children leave none for {needing[0]} to validate on. "
+                "Add children, raise `splits.validation_share`, or use `auto`, which needs none."
+            )
 
 
 def _varies(corpus: Inventory, column: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from vocalmark import layout
-from vocalmark.labels import DIARIZATION
+from vocalmark.labels import DIARIZATION, as_covariate
 from vocalmark.plan.audit_jobs import AuditJobs
 from vocalmark.plan.corpus_jobs import voiced
 from vocalmark.plan.fit_jobs import FitJobs
@@ -50,7 +50,9 @@ def _score(fits: FitJobs, audits: AuditJobs, name: str) -> Job:
         "subgroups": study.subgroups,
         "columns": columns,
         "values": {
-            m.corpus.name: {e.row.recording: [e.row.values.get(c) for c in columns] for e in m.entries}
+            m.corpus.name: {
+                e.row.recording: [as_covariate(c, e.row.values.get(c)) for c in columns] for e in m.entries
+            }
             for m in tested
         },
         "permutations": study.config.permutations,

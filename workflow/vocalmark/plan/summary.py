@@ -30,6 +30,11 @@ def cohort(project: Project) -> Iterator[str]:
                 (Counter(e.skipped) for e in inventory.entries.values()), Counter()
             ).items()
         )
+        if unknown := sum((Counter(e.unknown_kinds) for e in inventory.entries.values()), Counter()):
+            commonest = ", ".join(f"'{text}' ({count})" for text, count in unknown.most_common(5))
+            yield (
+                f"  {unknown.total()} segments have the kind `unknown`, as their text names none: {commonest}"
+            )
     for study in project.outline["studies"]:
         yield f"Study {study['name']}: {study['splits']['method']} splits, {study['budget']} budget."
         for task in study["tasks"]:

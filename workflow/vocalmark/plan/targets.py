@@ -54,7 +54,11 @@ def describe_target(task: Task, corpora: Sequence[Inventory]) -> dict[str, Any]:
             f"the column '{name}' of {corpora[0].sheet.path} has {len(found)} distinct values, so there is "
             "nothing to predict. Fill it in."
         )
-    if task.classes is None and len(found) > 2 and all(isinstance(value, float) for value in own):
+    if (
+        task.classes is None
+        and (len(found) > 2 or task.scale)
+        and all(isinstance(value, float) for value in own)
+    ):
         return _score(task, corpora)
     groups = _groups(task, found) or {value: [value] for value in found}
     if len(groups) > MOST_CLASSES:

@@ -31,7 +31,8 @@ class Part:
     corpus: str
     use: str
     sample: Sample
-    participant: np.ndarray  # per recording, as are the next two
+    participant: np.ndarray  # per recording, as are the next three
+    visit: np.ndarray  # its place among the visits
     unit: np.ndarray  # the number of the child or family
     label: np.ndarray
     example_label: np.ndarray
@@ -102,7 +103,14 @@ class Dataset:
             else label[sample.owner]
         )
         return Part(
-            corpus["name"], corpus["use"], sample, participant, unit, label, np.array(by_example, dtype=float)
+            corpus["name"],
+            corpus["use"],
+            sample,
+            participant,
+            np.array(corpus["visits"]),
+            unit,
+            label,
+            np.array(by_example, dtype=float),
         )
 
     def in_role(self, run: Run, units: np.ndarray, role: str) -> np.ndarray:

@@ -1,17 +1,19 @@
 """Reading what the fits of one model predicted, and adding up the parts of a sum."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import polars as pl
 
-from vocalmark.evaluation.predictions import Null, Predictions
+from vocalmark.evaluation.predictions import NO_REFIT, Null, Predictions
 from vocalmark.models.base import Target
 from vocalmark.split_methods import CROSS_VALIDATED, POOLED_BY_REPEAT
 
+UNPAIRED = "No p: the parts of this sum are known for different recordings, so their shuffles differ."
 KEYS = ["repeat", "split", "fold", "role", "corpus", "recording", "start", "end"]
 
 
@@ -23,10 +25,11 @@ class Fitted:
     design: Mapping[str, Any]
     table: pl.DataFrame
     null: tuple[np.ndarray, np.ndarray] | None  # shuffled labels and refitted outputs, by `null_row`
+    shuffles: str = ""  # tells whether two tasks' shuffles are the same
 
     @classmethod
     def read(cls, design: Mapping[str, Any], jobs: Sequence[str], baseline: str = "") -> Self:
-        tables, truths, outputs, offset = [], [], [], 0
+        tables, truths, outputs, offset, shuffles = [], [], [], 0, hashlib.sha256()
         for path in sorted(
             (p for job in jobs for p in Path(job).glob(f"*/{baseline}/predictions.parquet")),
             key=lambda p: int(p.parents[bool(baseline)].name),
@@ -38,6 +41,7 @@ class Fitted:
                     null_row[: len(null["row"])] = null["row"] + offset
                     truths.append(null["truth"])
                     outputs.append(null["output"])
+                    shuffles.update(null["donors"].tobytes())
                 offset += len(truths[-1])
             tables.append(table.with_columns(null_row=null_row))
         target = Target(tuple(design["target"]["classes"]))
@@ -46,6 +50,7 @@ class Fitted:
             design,
             pl.concat(tables),
             (np.concatenate(truths), np.concatenate(outputs)) if truths else None,
+            shuffles.hexdigest() if truths else "",
         )
 
     def __add__(self, other: Self) -> "Fitted":
@@ -53,12 +58,10 @@ class Fitted:
         added = both.with_columns(
             pl.col(name) + pl.col(f"{name}_right") for name in ("y", "output_0")
         ).select(self.table.columns)
-        # The same children give the same shuffles, and only then do the refitted estimates add up.
-        if self.null and other.null and len(both) == len(self.table) == len(other.table):
-            return Fitted(
-                self.target, self.design, added, (self.null[0] + other.null[0], self.null[1] + other.null[1])
-            )
-        return Fitted(self.target, self.design, added, None)
+        null = None
+        if self.null and other.null and self.shuffles == other.shuffles and len(both) == len(self.table):
+            null = self.null[0] + other.null[0], self.null[1] + other.null[1]
+        return replace(self, table=added, null=null)
 
     @property
     def own(self) -> str:
@@ -123,6 +126,7 @@ class Fitted:
             **self.places(rows),
             output=output if self.target.classes else output[:, 0],
             null=null,
+            why_no_null=UNPAIRED if self.shuffles else NO_REFIT,
         )
 
     def public(self, model: str) -> pl.DataFrame:

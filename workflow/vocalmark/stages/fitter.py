@@ -14,7 +14,7 @@ import polars as pl
 
 from vocalmark import intervals
 from vocalmark.errors import UserError
-from vocalmark.evaluation.resampling import shuffle_labels, varies_within
+from vocalmark.evaluation.resampling import shuffle_rows, varies_within
 from vocalmark.features.store import read_features
 from vocalmark.files import write_json
 from vocalmark.manifest import pseudonym, target_of, write_manifest
@@ -184,7 +184,7 @@ class Fitter:
         }
 
     def _shuffled(self, repeat: int) -> np.ndarray | None:
-        """[row of the model, shuffle]; None where labels differ within a recording.
+        """[row, shuffle]: the row whose label each takes. None where labels differ within a recording.
 
         A k-fold is balanced on the true labels, which free shuffles would not be. That alone would make
         them score lower, so each repeat shuffles within its own test folds and takes its share of the count.
@@ -201,20 +201,32 @@ class Fitter:
             count = math.ceil(count * len(runs) / len(self.design["runs"]))
             if len(np.unique(units)) >= 3 * len(runs):
                 block = np.array([np.array(list(run["roles"]))[units] == TEST for run in runs]).argmax(axis=0)
-        return shuffle_labels(
-            y[first], units, count, np.random.default_rng([self.design["seed"], 4, repeat]), block
-        )[row]
+        recordings, rng = owner[first], np.random.default_rng([self.design["seed"], 4, repeat])
+        participant, visit = (
+            np.unique(own.participant[recordings], return_inverse=True)[1],
+            own.visit[recordings],
+        )
+        return first[
+            shuffle_rows(y[first], units, count, rng, block=block, participant=participant, visit=visit)
+        ][row]
 
     def _refit(self, run: Run, train: np.ndarray, test: np.ndarray, folder: Path) -> None:
         own = self.data.own
-        labels = self.shuffled(run["repeat"] if self.design["method"] == "kfold" else 0)
-        if labels is not None:
+        donors = self.shuffled(run["repeat"] if self.design["method"] == "kfold" else 0)
+        if donors is not None:
+            labels = self.rows(own).y[donors]
             needed, row = np.unique(np.concatenate(self.sources(own)[test]), return_inverse=True)
             model = self.kind(self.target, self.settings)
             output = model.predict_refitted(
                 self.rows(own).take(train), labels[train], self.unlabelled(own).take(needed)
             )
-            np.savez(folder / "null.npz", truth=labels[needed], output=output.astype(np.float32), row=row)
+            np.savez(
+                folder / "null.npz",
+                truth=labels[needed],
+                output=output.astype(np.float32),
+                row=row,
+                donors=donors[needed, :8],
+            )
 
 
 def prediction_rows(part: Part, index: np.ndarray, output: np.ndarray, run: Run, role: str) -> pl.DataFrame:

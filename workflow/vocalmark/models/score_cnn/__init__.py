@@ -41,6 +41,7 @@ MODELS = {
         },
         rows="recording",
         torch=True,
+        memory_mb=3500,  # the 100 draws of a search are alive side by side
         scores_validation=False,
         seconds_per_row=_seconds_per_row,
     )

@@ -77,7 +77,7 @@ class ScoreCnn(Model):
         }
         until = FIRST_ROUND
         while len(trainers) > KEPT:
-            for trainer in trainers.values():
+            for trainer in progress(trainers.values(), "draws of a search round"):
                 trainer.run(until)
             # Concordance is near zero for every young network, so the early rounds go by the loss.
             ranked = sorted(trainers, key=lambda number: min(trainers[number].errors[:until]))

@@ -1,0 +1,131 @@
+"""One row's files: the media header and the annotations, read and checked."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+from vocalmark import intervals
+from vocalmark.annotations import place, read_annotation
+from vocalmark.audio.media import probe
+from vocalmark.config.schema import Corpus
+from vocalmark.errors import Problems
+from vocalmark.features.matfile import read_matrices
+from vocalmark.files import digest
+from vocalmark.ingest import NO_LABELS, labels_of
+from vocalmark.segments import spans_of
+from vocalmark.sheet import Row
+
+HASHED_WHOLE = 32 * 2**20  # bytes; of a larger file, hashing it all would hold up the login node
+_UNLABELLED = {
+    "duration": 0.0,
+    "media": {},
+    "labels": NO_LABELS,
+    "raters": [],
+    "heard": {},
+    "skipped": {},
+    "unknown_kinds": {},
+}
+
+
+def state_of(row: Row) -> tuple[str, dict[Path, str]]:
+    """A text that changes whenever `inspect` could answer otherwise, and what is wrong with any file that is
+    not there. No program can set a file's ctime back.
+    """
+    state: list[Any] = [
+        row.recording,
+        row.channel,
+        row.annotated_from,
+        row.annotated_to,
+        row.speaker,
+        row.kind,
+    ]
+    files, missing = {"audio": row.audio, "features": row.features, "annotation": row.annotation}, {}
+    for column, path in [*files.items(), *(("second annotation", path) for path in row.raters)]:
+        if path:
+            state += [column, str(path)]
+            try:
+                stat = path.stat()
+                state += [stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns]
+            except (OSError, ValueError) as error:
+                cause = (
+                    "does not exist" if isinstance(error, FileNotFoundError) else f"cannot be read ({error})"
+                )
+                missing[path] = (
+                    f"the {column} file {path} {cause}. Correct the path, which counts from the sheet's "
+                    "folder."
+                )
+    return repr(state), missing
+
+
+def inspect(row: Row, config: Corpus, missing: dict[Path, str]) -> dict[str, Any]:
+    """All the fields of an `Entry` but its row, as JSON values."""
+    problems = Problems([*missing.values(), *_idle_cells(row)])
+    if row.audio is None:
+        assert row.features is not None
+        problems.raise_any()
+        read_matrices(row.features)
+        return _UNLABELLED | {"fingerprint": _fingerprint(row.features)}
+    media, read = {}, []
+    if row.audio not in missing:
+        with problems.collect():
+            media = vars(probe(row.audio, row.channel)).copy()
+    for path in (path for path in (row.annotation, *row.raters) if path and path not in missing):
+        with problems.collect():
+            annotation = read_annotation(
+                path, config.speakers, [row.recording, row.audio.stem, row.audio.name]
+            )
+            if media:
+                read.append(
+                    (annotation, place(annotation, media["duration"], row.annotated_from, row.annotated_to))
+                )
+    problems.raise_any()
+    duration = media.pop("duration")
+    found = _UNLABELLED | {"duration": duration, "media": media, "fingerprint": _fingerprint(row.audio)}
+    if row.speaker:
+        whole, kind = [[0.0, duration]], row.kind or "unknown"
+        segments = [] if row.speaker == "noise" else [[0.0, duration, row.speaker, kind, "annotation"]]
+        labels = {"segments": segments, "covered": whole, "annotated": whole}
+        return found | {"labels": labels, "heard": {f"{row.speaker}/{kind}": [1, duration]}}
+    if not read:
+        return found
+    (annotation, placed), *others = read
+    return found | {
+        "labels": labels_of(placed),
+        "raters": [labels_of(own) for _, own in others],
+        "heard": _heard(labels_of(placed)),
+        "skipped": annotation.skipped
+        | ({"outside the annotated span": placed.outside} if placed.outside else {}),
+        "unknown_kinds": annotation.unknown_kinds,
+    }
+
+
+def _idle_cells(row: Row) -> list[str]:
+    """Cells that would have no effect, though whoever filled them in expects one."""
+    clip = "`speaker` says that the whole file is one clip"
+    faults = {
+        f"{clip}, but there is an annotation too. Clear one of them.": row.speaker and row.annotation,
+        "`kind` describes a clip, but `speaker` is empty. Fill that in, or clear `kind`.": row.kind
+        and not row.speaker,
+        "a second annotation is given, but `annotation` is empty. Move it there.": row.raters
+        and not row.annotation,
+    }
+    return [fault for fault, found in faults.items() if found]
+
+
+def _heard(labels: dict[str, Any]) -> dict[str, list[float]]:
+    heard: dict[str, list[float]] = {}
+    for segment in labels["segments"]:
+        tally = heard.setdefault(f"{segment.speaker}/{segment.kind}", [0, 0.0])
+        tally[:] = tally[0] + 1, tally[1] + segment.end - segment.start
+    if len(quiet := intervals.subtract(labels["covered"], spans_of(labels["segments"]))):
+        heard["noise/unknown"] = [len(quiet), intervals.total(quiet)]
+    return heard
+
+
+def _fingerprint(path: Path) -> str:
+    stat = path.stat()
+    with path.open("rb") as file:
+        if stat.st_size <= HASHED_WHOLE:
+            return hashlib.sha256(file.read()).hexdigest()[:16]
+        file.seek(stat.st_size // 2)
+        return digest([stat.st_size, stat.st_mtime_ns, hashlib.sha256(file.read(2**20)).hexdigest()])
