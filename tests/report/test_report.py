@@ -100,7 +100,7 @@ def test_the_verdict_is_that_of_the_headlined_model(results):
     opening = table(results, "summary-verdicts-table")
     assert opening["audit"].to_list() == ["passed", "flagged", "not_run"]
     assert "Not checked: site" in opening["verdict"][0]
-    assert "background sound" in opening["verdict"][1] and "such as age" in opening["verdict"][1]
+    assert "background sound" in opening["verdict"][1] and "other columns" in opening["verdict"][1]
 
 
 def test_a_result_that_was_not_set_against_chance_does_not_pass(opened):

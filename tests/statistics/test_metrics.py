@@ -228,6 +228,21 @@ def test_prediction_intervals_have_the_width_of_the_errors():
     assert rows["interval_coverage"] == pytest.approx(0.9, abs=0.01)
 
 
+def test_prediction_intervals_from_few_children_still_cover():
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(300):
+        reach = next(usefulness.of_scores(predictions(np.zeros(4), rng.normal(size=4)), 0))["value"]
+        covered.append(2 * stats.norm.cdf(reach) - 1)
+    assert np.mean(covered) == pytest.approx(0.9, abs=0.02)
+
+
+def test_the_offsets_of_fits_do_not_pass_for_reliability():
+    rng, child = np.random.default_rng(0), np.arange(200).repeat(2)
+    found = predictions(rng.normal(size=400), rng.normal(size=400) + 3 * (child % 5), child)
+    row = next(usefulness.over_visits(replace(found, fit=child % 5), np.tile([0, 1], 200), HELD_OUT))
+    assert abs(row["value"]) < 0.15
+
+
 def test_a_model_that_knows_the_child_but_not_the_visit_is_reliable_and_blind_to_change():
     rng = np.random.default_rng(0)
     child, visit = np.arange(300).repeat(2), np.tile([1, 0], 300)

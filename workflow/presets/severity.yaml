@@ -14,7 +14,7 @@ analyses: [feature_correlations, stability]
 departures:
   - The authors' feature extractor is closed, so features from audio follow its description but do not equal its values.
   - A recording with fewer than 10 vocalizations uses those that it has, and one in which the child is silent is kept.
-  - The search stops poor draws early, and judges each on its member's validation fold.
+  - The search of score_cnn stops poor draws early, and judges each on its member's validation fold.
   - Standardised features are clipped at five standard deviations, and missing ones take the training mean.
   - Each feature's correlation is tested two-sided, and also against the strongest feature of each shuffle.
   - Under cross-validation, permutation tests refit the model for each shuffle; a model too slow for that has no p value.

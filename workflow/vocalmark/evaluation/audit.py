@@ -8,7 +8,7 @@ import numpy as np
 
 from vocalmark.evaluation.metrics import headline
 from vocalmark.evaluation.predictions import Predictions
-from vocalmark.evaluation.resampling import interval
+from vocalmark.evaluation.resampling import interval, varies_within
 from vocalmark.evaluation.statistics import Method, Row, describe, number
 from vocalmark.evaluation.subsets import Grouping
 
@@ -99,7 +99,7 @@ def against_baseline(
 ) -> tuple[Verdict, Row]:
     """`result` is the baseline's own, and `detail` says what it was given."""
     # A baseline that is worse than chance must not make the voice look better.
-    gain, name = _gain(predictions, baseline, seed, _chance_level(predictions)), _label(predictions)
+    gain = _gain(predictions, baseline, seed, _chance_level(predictions))
     row = {
         "check": check,
         "statistic": result["statistic"],
@@ -107,40 +107,48 @@ def against_baseline(
         "baseline_p": result["p"],
     }
     row |= {"gain": gain["value"], "low": gain["low"], "high": gain["high"]}
+    return _baseline_verdict(f"{BASELINES[check]} ({detail})", baseline, result, gain), row
+
+
+def _baseline_verdict(given: str, baseline: Predictions, result: Row, gain: Row) -> Verdict:
     if result["value"] is None or gain["low"] is None:
-        return not_run("there are too few tested children, or their labels do not vary"), row
-    found = f"A model on {BASELINES[check]} ({detail}) has {name} {result['value']:.2f}"
+        return not_run("there are too few tested children, or their labels do not vary")
+    if not varies_within(
+        baseline.run if baseline.fit is None else baseline.fit, baseline.output.round(6)
+    ) and _shared_fits(baseline):
+        return not_run(f"a model on {given} has nothing to go by that differs between the tested recordings")
+    found = f"model on {given} has {_label(baseline)} {result['value']:.2f}"
     found += "" if result["p"] is None else f" (p = {result['p']:.3f})"
     if not _beats_chance(baseline, result):
-        return Verdict(
-            "passed",
-            f"{found}, no better than chance.",
-            result["value"],
-        ), row
+        if result["value"] >= (1 + _chance_level(baseline)) / 2:
+            return not_run(f"a {found}, but too few children were tested to tell that from chance")
+        return Verdict("passed", f"A {found}, and is not shown to beat chance.", result["value"])
+    found = f"A {found}, and the gain of the child's voice over it is {_range(gain)}."
     if gain["low"] > 0:
-        return Verdict(
-            "passed", f"{found}, and the child's voice adds {_range(gain)} to that.", result["value"]
-        ), row
-    message = (
-        f"{found}, and the child's voice adds only {_range(gain)}. The result may owe nothing to the "
-        "child's voice."
-    )
-    return Verdict("flagged", message, result["value"]), row
+        return Verdict("passed", found, result["value"])
+    return Verdict("flagged", f"{found} The result may owe nothing to the child's voice.", result["value"])
 
 
-def across_sites(predictions: Predictions, result: Row, elsewhere: Predictions, method: Method) -> Verdict:
-    """`elsewhere` predicts each site from the others."""
-    moved, name = result_of(elsewhere, replace(method, permutations=0)), _label(predictions)
+def _shared_fits(predictions: Predictions) -> bool:
+    """Whether any fit tested several children, so that its predictions could differ."""
+    return predictions.fit is None or varies_within(predictions.fit, predictions.child)
+
+
+def across_sites(predictions: Predictions, elsewhere: Predictions, method: Method) -> Verdict:
+    """`elsewhere` predicts each site from the others. Both are judged by their intervals."""
+    mixed, moved = (result_of(each, replace(method, permutations=0)) for each in (predictions, elsewhere))
     drop = _gain(predictions, elsewhere, method.seed)
-    if moved["value"] is None or drop["low"] is None:
-        return not_run("there are too few tested children")
+    if mixed["value"] is None or moved["value"] is None or drop["low"] is None:
+        return not_run("there are too few tested children, or their labels do not vary")
     found = (
-        f"With each site left out in turn, {name} is {_range(moved)}, against {result['value']:.2f} with "
-        "sites mixed"
+        f"With each site left out in turn, {_label(predictions)} is {_range(moved)}, against "
+        f"{mixed['value']:.2f} with sites mixed."
     )
-    if _beats_chance(predictions, result) and (drop["low"] > 0 or not _beats_chance(elsewhere, moved)):
-        return Verdict("flagged", f"{found}. The result is not shown to hold at a new site.", moved["value"])
-    return Verdict("passed", f"{found}.", moved["value"])
+    level = _chance_level(predictions)
+    halved = not _beats_chance(elsewhere, moved) and moved["value"] - level < (mixed["value"] - level) / 2
+    if _beats_chance(predictions, mixed) and (drop["low"] > 0 or halved):
+        return Verdict("flagged", f"{found} The result is not shown to hold at a new site.", moved["value"])
+    return Verdict("passed", found, moved["value"])
 
 
 def subgroups(predictions: Predictions, unit: str, groups: Sequence[Grouping], seed: int) -> Verdict:

@@ -39,6 +39,7 @@ class Predictions:
     null: Null | None = None
     # Names groups of rows whose metrics are computed apart and averaged, as over sessions.
     averaged_over: np.ndarray | None = None
+    fit: np.ndarray | None = None  # the number of the fit that made each
     why_no_null: str = NO_REFIT
     cross_validated: bool = False  # each tested child also trained the fits that tested the others
 
@@ -56,7 +57,7 @@ class Predictions:
         return replace(self, **joined, null=None)  # type: ignore[arg-type]
 
     def _arrays(self) -> dict[str, Any]:
-        names = ("run", "child", "participant", "recording", "truth", "output", "averaged_over")
+        names = ("run", "child", "participant", "recording", "truth", "output", "averaged_over", "fit")
         return {name: values for name in names if (values := getattr(self, name)) is not None}
 
     def per(self, unit: str) -> Self:

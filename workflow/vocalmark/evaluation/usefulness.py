@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.special import stdtrit
 
 from vocalmark.evaluation.predictions import Predictions
 from vocalmark.evaluation.resampling import FEWEST_CHILDREN, bootstrap_weights, interval
@@ -11,6 +12,8 @@ from vocalmark.models.base import Target
 
 COVERAGE = 0.9  # of a prediction interval
 BINS = 8
+FEWEST_PER_FIT = 4  # children with two visits
+FEWEST_CONFORMAL = 9  # children; with fewer, even the largest error covers less than 90%
 
 
 def _row(name: str, value: float, samples: np.ndarray, predictions: Predictions, note: str) -> Row:
@@ -80,10 +83,12 @@ def calibration(predictions: Predictions) -> Iterator[Row]:
 def of_scores(predictions: Predictions, seed: int) -> Iterator[Row]:
     """A conformal interval from the held-out errors. Each child's coverage uses the others' errors."""
     errors, children = np.abs(predictions.truth - predictions.output), predictions.children
-    if len(children) < FEWEST_CHILDREN:
+    if len(children) < 3:
         return
 
     def reach(own: np.ndarray, count: int) -> float:
+        if count < FEWEST_CONFORMAL:
+            return float(stdtrit(count, (1 + COVERAGE) / 2) * np.sqrt((own**2).mean()))
         return float(np.quantile(own, min(COVERAGE * (1 + 1 / count), 1)))
 
     note = f"Half the width of a {COVERAGE:.0%} prediction interval."
@@ -109,6 +114,13 @@ def over_visits(predictions: Predictions, visit: np.ndarray, method: Method) -> 
         return
     reused = predictions.cross_validated
     first, second = (side.output[:, -1] if side.target.classes else side.output for side in (before, after))
+    if before.fit is not None:
+        # Both visits share their fit's offset, which would pass for the child's own level.
+        fit = np.unique(before.fit, return_inverse=True)[1]
+        if np.median(np.bincount(fit)) < FEWEST_PER_FIT:
+            return
+        offset = (np.bincount(fit, first + second) / (2 * np.bincount(fit)))[fit]
+        first, second = first - offset, second - offset
     place = (before.run, before.child, before.participant, before.recording)
     # Entering each pair both ways round turns Pearson's r into the intraclass correlation.
     both = Predictions(Target(), *place, first, second, cross_validated=reused).join(

@@ -47,7 +47,9 @@ class AuditJobs:
         }
         needs = [self.fits.overlap, *baselines]
         if "site" not in not_run:
-            if confounded := _confounded(parts[0]):
+            if (self.study.config.splits.method, self.study.config.splits.by) == ("leave_one_out", "site"):
+                spec["site"] = {"own_splits": True}
+            elif confounded := _confounded(parts[0]):
                 spec["site"] = {"confounded": confounded}
             elif (dealt := self._by_site) is None:
                 not_run["site"] = (

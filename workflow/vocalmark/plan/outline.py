@@ -11,6 +11,7 @@ from vocalmark.config.presets import load_preset, with_preset
 from vocalmark.config.schema import Study
 from vocalmark.features.catalogue import FEATURES
 from vocalmark.masking import Mask
+from vocalmark.models.catalogue import MODELS
 from vocalmark.plan.inventory import Inventory
 from vocalmark.plan.models import ModelPlan
 from vocalmark.plan.studies import StudyPlan
@@ -100,13 +101,21 @@ def outline_study(study: StudyPlan) -> dict[str, Any]:
         "balanced_on": study.dealt.balanced,
         "subgroups": study.subgroups,
         "citation": preset.citation,
-        "departures": preset.departures,
+        "departures": [text for text in preset.departures if _concerns(text, study)],
         "changed": _changed(config),
         "shrunk": _shrunk(study),
         "analyses": preset.analyses,
         "notes": study.notes,
         "tasks": tasks,
     }
+
+
+def _concerns(departure: str, study: StudyPlan) -> bool:
+    """A departure that names models holds only where one of them ran."""
+    named = set(re.findall(r"\w+", departure)) & {
+        name for name in MODELS if "_" in name or name in ("blstm", "gru", "siamese")
+    }
+    return not named or any(named & models.keys() for models in study.models.values())
 
 
 def _changed(config: Study) -> list[str]:

@@ -92,6 +92,12 @@ def check_names(study: Study, corpora: list[str]) -> None:
         problems.append(
             "splits.method is `external`, which tests on `test_corpora` alone. Name at least one."
         )
+    for column in {"family", full.splits.group}.intersection(
+        column for each in study.subgroups for column in each
+    ):
+        problems.append(
+            f"subgroups: '{column}' identifies children, and its values would show in the report. Remove it."
+        )
     problems += _unused_split_keys(study.splits, full.splits.method)
     problems.raise_any()
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from vocalmark.config.schema import Study
 from vocalmark.errors import UserError
-from vocalmark.labels import DIARIZATION, OF_EXAMPLES, as_text, class_number, example_class, spelling
+from vocalmark.labels import DIARIZATION, OF_EXAMPLES, class_number, example_class, spelling
 from vocalmark.plan.inventory import Entry, Inventory
 from vocalmark.plan.targets import describe_target
 
@@ -207,4 +207,4 @@ def _label(plan: TaskPlan, entry: Entry, target: dict[str, Any], use: str) -> tu
         return (), f"it has no {name}"
     label = class_number(value, target["numbers"]) if target["classes"] else value
     assert not isinstance(label, str)
-    return () if label is None else (label,), f"its {name}, {as_text(value)}, is in no class"
+    return () if label is None else (label,), f"its {name} is in none of the classes"

@@ -1,7 +1,7 @@
 """One task's audit: every check on every model, or the reason why it could not run."""
 
 import operator
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -93,35 +93,30 @@ class _Auditor:
                 check, detail, predictions, baseline, self._results[check, corpus], method.seed
             )
             gains.append(gain | {"model": model, "corpus": corpus})
-        verdicts.setdefault("site", next(self._site(model, fitted, corpus, result), not_run("")))
+        if "site" not in verdicts:
+            verdicts["site"] = self._site(model, fitted, corpus, verdicts["chance"])
         return verdicts
 
-    def _site(self, model: str, fitted: Fitted, corpus: str, result: Row) -> Iterator[Verdict]:
+    def _site(self, model: str, fitted: Fitted, corpus: str, chance: Verdict) -> Verdict:
         site = self.plan["site"]
-        if "site" in self.plan["not_run"]:
-            return
         if corpus != fitted.own:
-            yield not_run("sites are left out within the training corpus only")
-        elif "confounded" in site:
-            yield Verdict(
+            return not_run("sites are left out within the training corpus only")
+        if "own_splits" in site:
+            return chance._replace(
+                message=f"The study's own splits leave each site out in turn. {chance.message}"
+            )
+        if "confounded" in site:
+            return Verdict(
                 "flagged",
                 f"The class '{site['confounded']}' comes from one site, or nearly so, and cannot be told "
                 "from that site.",
             )
-        elif model not in site["fits"]:
-            yield not_run(
+        if model not in site["fits"]:
+            return not_run(
                 "this model takes too long to refit. Run a study with `splits: {method: leave_one_out, "
                 "by: site}`"
             )
-        elif result["value"] is None:
-            yield not_run("the tested labels do not vary")
-        else:
-            parts = (
-                Fitted.read(read_json(Path(design)), jobs)
-                for design, jobs in zip(site["designs"], site["fits"][model], strict=True)
-            )
-            sides = (
-                each.predictions([corpus]).per(self.spec["unit"])
-                for each in (fitted, reduce(operator.add, parts))
-            )
-            yield audit.across_sites(next(sides), result, next(sides), self.method)
+        designs = (read_json(Path(design)) for design in site["designs"])
+        elsewhere = reduce(operator.add, map(Fitted.read, designs, site["fits"][model]))
+        mixed, moved = (each.predictions([corpus]).per(self.spec["unit"]) for each in (fitted, elsewhere))
+        return audit.across_sites(mixed, moved, self.method)

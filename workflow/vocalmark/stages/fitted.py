@@ -98,8 +98,9 @@ class Fitted:
             self.recordings(corpora), ["corpus", "recording"], maintain_order="left"
         )
         by_repeat = corpora[0] == self.own and role == "test" and self.design["method"] in POOLED_BY_REPEAT
+        keys = {"run": KEYS[: 1 if by_repeat else 3], "fit": KEYS[:3]}
         return rows.with_columns(
-            run=pl.struct(KEYS[: 1 if by_repeat else 3]).rank("dense").cast(pl.Int64) - 1
+            **{name: pl.struct(own).rank("dense").cast(pl.Int64) - 1 for name, own in keys.items()}
         )
 
     def places(self, rows: pl.DataFrame) -> dict[str, Any]:
@@ -110,6 +111,7 @@ class Fitted:
             "participant": "person",
             "recording": "number",
             "truth": "y",
+            "fit": "fit",
         }
         reused = self.design["method"] in CROSS_VALIDATED and self.own in rows["corpus"]
         return {name: rows[column].to_numpy() for name, column in columns.items()} | {

@@ -13,7 +13,7 @@ CHECKS = {
     "chance": ("Chance", "the result is not shown to beat chance"),
     "overlap": ("Overlap", "some recordings are copies, or tested children were heard in training"),
     "background": ("Background", "the background sound or the files' properties may explain the result"),
-    "covariates": ("Covariates", "the sheet's other columns, such as age or site, may explain the result"),
+    "covariates": ("Covariates", "the sheet's other columns may explain the result"),
     "adult": ("Adult's voice", "the adult's voice may explain the result"),
     "site": ("Site", "the result may not hold at another site"),
     "subgroups": ("Subgroups", "the result differs between subgroups"),
@@ -46,11 +46,10 @@ def verdict(task: Task) -> Status:
             "passed" if "chance" in passed else "not_run",
             f"Passed {len(passed)} of {len(own)} checks.",
         )
-        text += f" Not checked: {wording.listed(CHECKS[check][0].lower() for check in not_run)}." * bool(
-            not_run
-        )
     else:
         kind, text = "not_run", "No check could be run."
+    if not_run and (flagged or passed):
+        text += f" Not checked: {wording.listed(CHECKS[check][0].lower() for check in not_run)}."
     for rows in others.filter(model=task.models[0], status="flagged").partition_by("corpus"):
         checks = wording.listed(CHECKS[check][0].lower() for check in rows["check"])
         kind, text = "flagged", f"{text} On {rows['corpus'][0]}, flagged for {checks}."
@@ -99,11 +98,14 @@ def _baselines(task: Task, table: pl.DataFrame) -> Table:
     ]
     return Table(
         "baselines",
-        "What the child's voice adds to models that do not hear it.",
+        "The gain of the child's voice over models that do not hear it.",
         ["Model", "Baseline", "Statistic", "Baseline's result", "Baseline's p", "Gain", "95% interval"],
         rows,
         table,
         words=3,
-        note="A check is flagged when its baseline beats chance and the interval of the gain reaches zero.",
+        note=(
+            "A baseline below chance counts as chance in the gain. A check is flagged when its baseline "
+            "beats chance and the interval of the gain reaches zero."
+        ),
         folded=True,
     )

@@ -79,7 +79,7 @@ def _exclusions(results: Results, corpus: Corpus, mask: Mask) -> Iterator[tuple[
             for reason, count in member["left_out"].items():
                 yield (
                     f"Study {task.study.name}, task {task.name}",
-                    wording.capitalised(reason),
+                    wording.capitalised(mask(reason)),
                     "recordings",
                     count,
                 )

@@ -14,6 +14,12 @@ from vocalmark.report.sections import design
 from vocalmark.split_methods import CROSS_VALIDATED
 
 SNAKEMAKE = "Mölder et al. (2021). Sustainable data analysis with Snakemake."
+OTHER_CHECKS = {
+    "overlap": "Recordings were compared by their content, so that none was on both sides of a split.",
+    "site": "Each site was also left out in turn.",
+    "subgroups": "Gaps between subgroups were judged by intervals corrected for their number.",
+    "chance": "The test against chance was corrected for the number of models on the task (Bonferroni).",
+}
 BOOTSTRAP = (
     "Hesterberg (2015). What teachers should know about the bootstrap: resampling in the undergraduate "
     "statistics curriculum."
@@ -217,3 +223,4 @@ def _audit(study: Study) -> Iterator[str]:
         yield (
             f"On the same splits, the audit compared the results with models on {wording.listed(baselines)}."
         )
+    yield from (sentence for check, sentence in OTHER_CHECKS.items() if check in checks)
