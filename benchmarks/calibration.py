@@ -109,19 +109,16 @@ def rejections(cohorts: int, classify: bool, repeats: int = 1, permutations: int
     )
 
 
-def coverage(cohorts: int, classify: bool, repeats: int = 1, effect: float = 0.6) -> float:
-    studies = (study(seed, classify, effect, repeats, 0) for seed in range(cohorts))
+def coverage(cohorts: int, classify: bool, effect: float = 0.6) -> float:
+    studies = (study(seed, classify, effect, 1, 0) for seed in range(cohorts))
     return float(np.mean([result["low"] <= truth <= result["high"] for result, truth in studies]))
 
 
 if __name__ == "__main__":
-    count = int(sys.argv[1]) if len(sys.argv) > 1 else 400
+    count = int(sys.argv[1]) if len(sys.argv) > 1 else 300
     print(f"{count} cohorts of {CHILDREN} children with {ROWS_EACH} rows each, 5-fold, `auto`")
     for classes in (True, False):
-        for times in (1, 3):
-            print(
-                f"{'UAR' if classes else 'r'}, {times} repeats: a null is rejected in "
-                f"{rejections(count, classes, times):.1%}; "
-                f"the interval covers a known effect in {coverage(count, classes, times):.1%}",
-                flush=True,
-            )
+        rejected = ", ".join(f"{rejections(count, classes, repeats):.1%}" for repeats in (1, 3))
+        covered = ", ".join(f"{coverage(count, classes, effect=effect):.1%}" for effect in (0.3, 0.6, 1.0))
+        print(f"{'UAR' if classes else 'r'}: a null is rejected in {rejected} (1 and 3 repeats)", flush=True)
+        print(f"  intervals cover a weak, a middling and a strong effect in {covered}", flush=True)

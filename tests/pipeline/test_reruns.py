@@ -92,7 +92,16 @@ def test_nothing_is_recomputed_after_moving_reordering_saving_again_or_losing_sn
         path.touch()
     assert not rerun(project)
     shutil.rmtree(project / "results" / "cache" / "audio")
-    assert rerun(project).keys() == {"decode", "all"}
+    write_config(project, {"s": STUDY | {"subgroups": ["visit"]}})
+    assert rerun(project).keys() == {
+        "decode",
+        "score",
+        "study_tables",
+        "bundle",
+        "provenance",
+        "report",
+        "all",
+    }
     assert_as_from_scratch(project)
 
 

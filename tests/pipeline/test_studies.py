@@ -48,7 +48,7 @@ def project(tmp_path_factory, cohort):
     studies = {
         "severity": FEW
         | {"preset": "severity", "corpus": "lab", "models": ["auto"], "splits": {"count": 4, "repeats": 2}},
-        "plain": DIAGNOSIS | {"tasks": both, "models": ["auto", "svm_egemaps"]},
+        "plain": DIAGNOSIS | {"tasks": both, "models": ["auto", "svm_egemaps"], "splits": {"repeats": 3}},
         "speaker": FEW
         | {"corpus": "lab", "tasks": {"t": {"target": "speaker"}}, "models": ["linear_egemaps"]},
         "holdout": DIAGNOSIS

@@ -11,8 +11,6 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from snakemake.io import ancient
-
 from vocalmark import layout
 from vocalmark.errors import UserError, describe
 from vocalmark.files import digest, read_json, remove, sha256, write_json
@@ -85,10 +83,15 @@ def _outdate(*outputs: str) -> str:
     """
     mark = Path(layout.STATE, "outdated", digest(outputs[0]))
     write_json(mark, uuid.uuid4().hex)
-    for path in (path for output in outputs for path in (Path(output), Path(output, ".snakemake_timestamp"))):
-        if path.exists() and path.stat().st_mtime >= mark.stat().st_mtime:  # from a clock that ran ahead
-            os.utime(path, (0, mark.stat().st_mtime - 60))
+    _backdate(*outputs, now=mark.stat().st_mtime)
     return str(mark)
+
+
+def _backdate(*names: str, now: float) -> None:
+    """A file from a clock that ran ahead would seem newer than anything that is made from it."""
+    for path in (path for name in names for path in (Path(name), Path(name, ".snakemake_timestamp"))):
+        if path.exists() and path.stat().st_mtime >= now:
+            os.utime(path, (now, now - 1))
 
 
 class Planner(Bridge):
@@ -149,10 +152,13 @@ class Planner(Bridge):
         ]
 
     def _inputs(self, output: str) -> list[Any]:
-        """Keys say what is up to date, so no input's date counts."""
-        job = self._job(output)
-        inputs = [ancient(path) for path in (*job.inputs, *job.after)]
-        return inputs if job.is_stamped(Path()) else [*inputs, _outdate(*job.outputs)]
+        """Keys say what is up to date. A job that is done gets no inputs, so that no date can rerun it."""
+        job, settings = self._job(output), self.workflow.dag_settings
+        whole_graph = settings.forceall or settings.forcerun or self.workflow.executor_plugin is None
+        if job.is_done(Path()) and not whole_graph:
+            return []
+        _backdate(*job.inputs, *job.after, now=time.time())
+        return [*job.inputs, *job.after, *([] if job.is_stamped(Path()) else [_outdate(*job.outputs)])]
 
     def _cost(self, output: str) -> dict[str, float]:
         return vars(self._job(output).cost)

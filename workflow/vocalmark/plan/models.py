@@ -49,9 +49,16 @@ def resolve_settings(
         key: [_checked(spec, f"grid.{name}", key, v) for v in values]
         for key, values in sorted(study.grid.get(name, {}).items())
     }
+    if grid and not spec.scores_validation:
+        raise UserError(
+            f"grid.{name}: this model trains on the validation children too, so they cannot choose for it. "
+            "Use `settings`."
+        )
     for key, values in grid.items():
-        if not values or any(
-            spec.inputs(settings | {key: value}) != spec.inputs(settings) for value in values
+        if (
+            not values
+            or key == "encoder"
+            or any(spec.inputs(settings | {key: value}) != spec.inputs(settings) for value in values)
         ):
             raise UserError(
                 f"grid.{name}.{key}: this is empty, or changes the features. Set one value under `settings`."
