@@ -105,3 +105,17 @@ def test_a_checkpoint_with_adapters_is_refused(encoders, tmp_path):
     transformers.Wav2Vec2Model(config).save_pretrained(tmp_path)
     with pytest.raises(UserError, match="has adapter layers"):
         extract("wav2vec2_last", pin(str(tmp_path)), clips(800))
+
+
+@pytest.mark.parametrize(
+    ("config", "said"),
+    [
+        ("{oops", "cannot be read"),
+        ("[1]", "cannot be read"),
+        ('{"model_type": "wavlm"}', "is a 'wavlm' model"),
+    ],
+)
+def test_a_folder_with_a_wrong_config_is_refused_while_planning(config, said, tmp_path):
+    (tmp_path / "config.json").write_text(config)
+    with pytest.raises(UserError, match=said):
+        FEATURES["whisper_layers"].megabytes_per_hour({"encoder": str(tmp_path), "depth": 2})

@@ -1,7 +1,13 @@
+from types import SimpleNamespace
+
+import numpy as np
 import pytest
 
 from vocalmark.config.presets import load_preset, with_preset
 from vocalmark.config.schema import Study
+from vocalmark.errors import UserError
+from vocalmark.features.catalogue import FEATURES
+from vocalmark.models.blstm import SHORTEST_WINDOW
 from vocalmark.models.catalogue import MODELS
 from vocalmark.plan.analysis_jobs import ANALYSES
 from vocalmark.plan.models import resolve_settings
@@ -17,3 +23,17 @@ def test_a_preset_names_models_and_settings_that_exist(preset, budget, tmp_path)
         assert settings.keys() == MODELS[name].paper.keys()
         assert bool(grid) == (budget == "paper" and name.startswith("gru"))
         assert all(settings[key] in values for key, values in grid.items())
+
+
+def test_a_window_is_refused_where_it_would_give_no_features():
+    def measured(window):
+        example = SimpleNamespace(samples=lambda: np.sin(np.arange(3200, dtype=np.float32) / 9) / 4)
+        (frames,) = FEATURES["egemaps_windows"].extract([example], window=window, seconds=0.2)
+        return np.isfinite(frames).any()
+
+    spec = MODELS["blstm"]
+    assert measured(SHORTEST_WINDOW)
+    assert spec.inputs(spec.paper | {"window": SHORTEST_WINDOW})
+    assert not measured(0.025)
+    with pytest.raises(UserError, match=r"at least 0\.06"):
+        spec.inputs(spec.paper | {"window": 0.025})

@@ -6,9 +6,10 @@ safetensors are fetched or read, so a checkpoint can run no code.
 
 import os
 from pathlib import Path
+from typing import Any
 
 from vocalmark.errors import UserError
-from vocalmark.files import digest, sha256
+from vocalmark.files import digest, read_json, sha256
 
 CONFIG = "config.json"
 WEIGHTS = "model.safetensors"
@@ -43,6 +44,17 @@ def locate(pinned: str) -> Path:
             "Put the original files back, or train again with the new ones."
         )
     return folder
+
+
+def read_config(folder: Path, family: str, name: str) -> dict[str, Any]:
+    """The config of the checkpoint `name`, which must be of this family."""
+    try:
+        config = dict(read_json(folder / CONFIG))
+    except (OSError, ValueError, TypeError) as error:
+        raise UserError(f"Encoder '{name}' cannot be read ({error}). Fetch its files again.") from error
+    if (found := config.get("model_type")) != family:
+        raise UserError(f"Encoder '{name}' is a '{found}' model. Name a '{family}' checkpoint.")
+    return config
 
 
 def _split(name: str) -> tuple[str, str | None]:

@@ -5,9 +5,8 @@ from typing import Any
 import torch
 from safetensors import SafetensorError
 
-from vocalmark.encoders.checkpoints import CONFIG, locate
+from vocalmark.encoders.checkpoints import locate, read_config
 from vocalmark.errors import UserError
-from vocalmark.files import read_json
 
 
 def load_frozen(architecture: Any, pinned: str, depth_key: str, depth: int | None, **options: Any) -> Any:
@@ -17,11 +16,9 @@ def load_frozen(architecture: Any, pinned: str, depth_key: str, depth: int | Non
     # The blocks that are left out on purpose would be listed as a warning.
     logging.set_verbosity_error()
     logging.disable_progress_bar()
-    folder, expected = locate(pinned), architecture.config_class.model_type
+    folder = locate(pinned)
+    config = read_config(folder, architecture.config_class.model_type, pinned)
     try:
-        config = read_json(folder / CONFIG)
-        if (found := config.get("model_type")) != expected:
-            raise UserError(f"Encoder '{pinned}' is a '{found}' model. Name a '{expected}' checkpoint.")
         if depth is not None and depth > config[depth_key]:
             raise UserError(f"Encoder '{pinned}' has {config[depth_key]} blocks. Name one with {depth}.")
         model, report = architecture.from_pretrained(

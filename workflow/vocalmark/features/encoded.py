@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from vocalmark.encoders.checkpoints import CONFIG
+from vocalmark.encoders.checkpoints import CONFIG, read_config
 from vocalmark.encoders.families import ALL_BLOCKS, FAMILIES
 from vocalmark.features.base import FeatureSet
-from vocalmark.files import read_json
 from vocalmark.recording import Example
 
 FRAMES_PER_HOUR = 50 * 3600
@@ -41,9 +40,9 @@ def _columns(settings: Mapping[str, Any], length: int) -> list[str]:
 
 def _size(family: str, encoder: str) -> tuple[int, int]:
     """Blocks and width. A hub name is not fetched while planning, so it is judged by its words."""
-    known, config = FAMILIES[family], Path(encoder) / CONFIG
+    known, folder = FAMILIES[family], Path(encoder)
     blocks, width = next((size for word, size in known.sizes.items() if word in encoder), known.sizes["base"])
-    stated = read_json(config) if config.is_file() else {}
+    stated = read_config(folder, family, encoder) if (folder / CONFIG).is_file() else {}
     return stated.get(known.keys[0], blocks), stated.get(known.keys[1], width)
 
 
@@ -56,7 +55,7 @@ def _sequence_set(family: str, last: bool) -> FeatureSet:
     return FeatureSet(
         extract=partial(_sequences, family, last),
         methods=f"Every 20 ms of each example was described by {'the last layer' if last else 'all layers'} "
-        "of the frozen encoder {encoder} (up to {depth} blocks), which heard it alone and unpadded.",
+        "of the frozen encoder from {encoder} (up to {depth} blocks), which heard it alone and unpadded.",
         speed=FAMILIES[family].speed,
         sequence=True,
         settings={"encoder": FAMILIES[family].default, "depth": ALL_BLOCKS},
@@ -70,7 +69,7 @@ FEATURES = {
     "whisper": FeatureSet(
         extract=_vectors,
         methods="Each example was described by the mean over time of the convolutions' output and of the "
-        "first {depth} blocks of the frozen encoder {encoder}.",
+        "first {depth} blocks of the frozen encoder from {encoder}.",
         speed=150.0,
         columns=_columns,
         settings={"encoder": "openai/whisper-tiny", "depth": 2},

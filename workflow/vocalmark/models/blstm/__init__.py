@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from vocalmark.encoders.families import ALL_BLOCKS, FAMILIES
+from vocalmark.errors import UserError
 from vocalmark.models.spec import Input, ModelSpec, Settings
 
 ENCODER = FAMILIES["wav2vec2"].default
@@ -23,6 +24,7 @@ _PAPER = {
     "rate_decay": 0.9,
 }
 _WINDOWS = {"window": 0.2, "step": 0.1}  # s
+SHORTEST_WINDOW = 0.06  # s; openSMILE gives no functionals of less
 _QUICK = {"epochs": 10, "steps": 200, "patience": 3}
 
 
@@ -30,9 +32,18 @@ def _epochs(settings: Settings) -> int:
     return min(settings["epochs"], 3 * settings["patience"])
 
 
+def _windows(settings: Settings) -> dict[str, Input]:
+    if settings["window"] < SHORTEST_WINDOW:
+        raise UserError(
+            f"settings: found a `window` of {settings['window']} s, for which openSMILE gives no eGeMAPS "
+            f"functionals. Give at least {SHORTEST_WINDOW}."
+        )
+    return {"frames": Input("egemaps_windows", {key: settings[key] for key in _WINDOWS})}
+
+
 _BLSTM = ModelSpec(
     "vocalmark.models.blstm.model:Plain",
-    inputs=lambda settings: {"frames": Input("egemaps_windows", {key: settings[key] for key in _WINDOWS})},
+    inputs=_windows,
     methods=f"a BLSTM classifier on standardised eGeMAPS windows {_TRAINED}",
     paper=_PAPER | _WINDOWS,
     quick=_QUICK,
@@ -60,8 +71,8 @@ MODELS = {
         inputs=lambda settings: {
             "frames": Input("wav2vec2_last", {key: settings[key] for key in ("encoder", "depth")})
         },
-        methods="a BLSTM classifier on the standardised last layer of the frozen {encoder}, cut to at most "
-        f"{{depth}} blocks {_TRAINED}",
+        methods="a BLSTM classifier on the standardised last layer of the frozen encoder from {encoder}, "
+        f"cut to at most {{depth}} blocks {_TRAINED}",
         paper=_PAPER | {"encoder": ENCODER, "depth": ALL_BLOCKS},
         quick=_QUICK | {"depth": 3},
         seconds_per_row=lambda settings: 0.004 * _epochs(settings),
@@ -70,8 +81,9 @@ MODELS = {
         _BLSTM,
         implementation="vocalmark.models.blstm.model:JointEncoder",
         inputs=lambda settings: {"waveform": Input("waveform")},
-        methods="a BLSTM classifier trained jointly with all weights of {encoder} (up to {depth} blocks, at "
-        f"a rate of {{encoder_rate}}), on at most {{seconds}} s of an example at a time {_TRAINED}",
+        methods="a BLSTM classifier trained jointly with all weights of the encoder from {encoder} (up to "
+        "{depth} blocks, at a rate of {encoder_rate}), on at most {seconds} s of an example at a time "
+        f"{_TRAINED}",
         paper=_PAPER | {"encoder": ENCODER, "encoder_rate": 1e-5, "depth": ALL_BLOCKS, "seconds": 30.0},
         quick={"epochs": 2, "steps": 20, "depth": 3, "seconds": 1.0},
         memory_mb=7000,
