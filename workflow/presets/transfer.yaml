@@ -26,5 +26,8 @@ departures:
   - A synthetic row mixes its two parents' ComParE vectors or, for wav2vec 2.0, their mean states at each step of training. Waveforms are never mixed.
   - A class for which a method can make no synthetic row is oversampled at random instead.
   - wav2vec 2.0 keeps its convolutions frozen, masks no frames and drops no layers. Its rate falls in equal steps each epoch, and gradients are clipped at a norm of 1.
+  - wav2vec 2.0 resamples by SVM-SMOTE for two classes and by ADASYN for more, where its resampling is given as auto. No model resamples a score.
+  - The paper gives no number of epochs or patience, and for wav2vec 2.0 no batch size, head or weight decay. Here its head is a dense layer with tanh, and it has no weight decay.
   - Training stops early on a validation loss in which the classes count alike.
+  - The main results and the confusion matrices count recordings. The paper counts utterances, as the results per example do.
   - Fairness is judged on the test children of each sex, not on further test sets.

@@ -16,7 +16,7 @@ MODELS = {
     "w2v2_finetune": ModelSpec(
         "vocalmark.models.finetune.model:FineTuned",
         inputs=lambda settings: {"waveform": Input("waveform")},
-        methods="the wav2vec 2.0 checkpoint {encoder} (up to {depth} blocks), fine-tuned with its "
+        methods="the wav2vec 2.0 encoder from {encoder} (up to {depth} blocks), fine-tuned with its "
         "convolutions frozen and a head on the mean of its last layer, on at most {seconds} s of an example "
         "at a time (dropout {dropout}; label smoothing {label_smoothing}; resampling: {resampling}; AdamW at "
         "{learning_rate}, and {head_rate} for the head; up to {epochs} epochs of at most {steps} batches of "

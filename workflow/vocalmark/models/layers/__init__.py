@@ -21,11 +21,11 @@ def _layers(family: str) -> ModelSpec:
         inputs=lambda settings: {
             "layers": Input(f"{family}_layers", {key: settings[key] for key in ("encoder", "depth")})
         },
-        methods="a learned softmax mix of the standardised layers of the frozen {encoder} (up to {depth} "
-        "blocks), followed by three pointwise convolutions, the mean over time and a dense layer "
+        methods="a learned softmax mix of the standardised layers of the frozen encoder from {encoder} (up "
+        "to {depth} blocks), followed by three pointwise convolutions, the mean over time and a dense layer "
         "(class-weighted loss on one frame in {frame_step}; dropout {dropout}; Adam at {learning_rate} with "
         "weight decay {weight_decay}; up to {epochs} epochs of at most {steps} batches of {batch_size}; "
-        "schedule: {schedule})",
+        "schedule: {schedule}; patience {patience} if it stops early)",
         paper={
             "encoder": FAMILIES[family].default,
             "depth": ALL_BLOCKS,

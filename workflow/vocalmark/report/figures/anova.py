@@ -7,7 +7,7 @@ from matplotlib.ticker import MaxNLocator
 from vocalmark.report import wording
 from vocalmark.report.figures import style
 
-LONGEST_LEVEL = 16  # characters
+LONGEST_LEVEL = 20  # characters
 MEASURES = {"count": "Utterances (count)", "mean_duration": "Mean duration (s)"}
 
 
