@@ -61,6 +61,18 @@ def test_human_labels_replace_automatic_ones():
     ]
 
 
+def test_corrections_outside_the_reviewed_stretch_survive():
+    def automatic(*fields):
+        return Segment(*fields, "speech", "automatic")
+
+    half_reviewed, relabelled = automatic(1, 3, "adult"), Segment(4, 5, "child")
+    added, under_it = Segment(6.5, 7, "child"), automatic(6, 7.5, "adult")
+    own = [half_reviewed, relabelled, under_it, added]
+    again = [half_reviewed, automatic(4, 5, "adult"), under_it, automatic(8, 9, "child")]
+    corrected = recording([*own, automatic(8, 9, "adult")], [0, 2])
+    assert with_human_labels(again, corrected) == [*own, again[-1]]
+
+
 @given(st.integers(1, 20 * BLOCK))
 def test_blocks_cover_every_frame_once(count):
     spans = blocks(count)

@@ -1,13 +1,13 @@
 """Between segments and the segmenter's frames."""
 
 import math
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 
 from vocalmark.errors import Problems
 from vocalmark.framing import ADULT, CHILD, FRAME_RATE, NONVERBAL, frame_count, label_frames
-from vocalmark.intervals import Spans, as_spans, intersect, merge, runs, subtract, total
+from vocalmark.intervals import Spans, as_spans, intersect, merge, overlap, runs, subtract, total
 from vocalmark.recording import Recording
 from vocalmark.segments import Segment, spans_of
 
@@ -39,12 +39,18 @@ def to_segments(probabilities: np.ndarray, duration: float) -> list[Segment]:
 
 
 def with_human_labels(automatic: list[Segment], recording: Recording) -> list[Segment]:
-    """The recording's own segments where it is annotated, and the automatic ones elsewhere."""
-    own = [segment for segment in recording.segments if segment.source != "automatic"]
+    """The recording's own segments wherever a person has been, and the automatic ones elsewhere.
+
+    In a corrected file that is also where they changed a segment, and the segments that they left there.
+    """
+    human = spans_of(segment for segment in recording.segments if segment.source != "automatic")
+    seen = overlap(spans_of(recording.segments), merge([*recording.annotated, *human])) > 0
+    own = list(compress(recording.segments, seen))
+    settled = merge([*recording.annotated, *spans_of(own)])
     rest = [
         segment._replace(start=start, end=end)
         for segment in automatic
-        for start, end in subtract([segment.start, segment.end], recording.annotated).tolist()
+        for start, end in subtract([segment.start, segment.end], settled).tolist()
         if end - start >= min(SHORTEST_SEGMENT / FRAME_RATE, segment.end - segment.start)
     ]
     return sorted(own + rest)
