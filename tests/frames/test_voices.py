@@ -50,6 +50,20 @@ def test_one_voice_is_not_cut_in_two(voices):
     assert wrong(voices, features, labels) < 0.02
 
 
+@pytest.mark.parametrize("child_speaks_later", [False, True])
+def test_labels_in_which_only_the_adult_speaks_do_not_cut_that_voice_in_two(voices, child_speaks_later):
+    rng = np.random.default_rng(4)
+    child, adult = person(rng, 1), person(rng, -0.6)
+
+    def adult_alone(turns):
+        features, labels = talk(rng, adult, adult, turns)
+        labels[:, 1], labels[:, 0] = labels.max(axis=1), 0
+        return features, labels
+
+    recording = talk(rng, child, adult) if child_speaks_later else adult_alone(40)
+    assert wrong(voices, *recording, Anchors.of([adult_alone(8)])) < 0.02
+
+
 @pytest.mark.parametrize("here", [True, False])
 def test_labelled_voices_overrule_their_apparent_age(voices, here):
     rng = np.random.default_rng(3)

@@ -158,6 +158,9 @@ class Voices:
             scores[first:stop] += score - scores[first:stop].mean()  # a piece must not vote for itself
         evidence = scores * split.slope / CHUNK
         if len(given):
+            if not known and split.separation < SEPARATION[0]:
+                # One of the two was labelled speaking, as where the child only cries, and no other is heard.
+                evidence = np.full_like(evidence, (1 if given[0] else -1) / CHUNK)
             return Verdict(evidence, 1.0)
         first, second = (np.average(ages, weights=sizes * side) for side in (split.side, ~split.side))
         alike = SAME_PEOPLE_ODDS * _cosine(known.direction, split.direction) if known else 0.0
