@@ -11,7 +11,11 @@ from vocalmark.annotations import read_annotation
 from vocalmark.encoders.checkpoints import pin
 from vocalmark.errors import UserError
 from vocalmark.evaluation.diarization import STATISTICS, components
+from vocalmark.files import write_json
+from vocalmark.ingest import to_json
+from vocalmark.recording import Recording
 from vocalmark.segments import Segment
+from vocalmark.stages import review
 
 from projects import rows_of, run_here, statistic, vocalmark, write_config, write_rows
 
@@ -117,6 +121,24 @@ def test_a_correction_is_read_back_and_never_overwritten(project, rows, tmp_path
     assert grid.read_bytes() == edited
 
 
+def test_files_to_review_are_named_as_people_wrote_the_recording():
+    names = ("Séance 1", "张三, A&B", "a/b", "a%2Fb", "../c")
+    assert [*map(review.file_stem, names)] == ["Séance 1", "张三, A&B", "a%2Fb", "a%252Fb", "%2E.%2Fc"]
+
+
+def test_a_recording_with_one_speaker_missing_is_the_first_to_review(tmp_path):
+    both = [Segment(0, 1, "child"), Segment(1, 2, "adult")]
+    found = {
+        name: to_json(Recording(name, None, 9.0, segments)) | {"uncertain": uncertain}
+        for name, segments, uncertain in (("a", both, []), ("b", both, [[0, 2]]), ("c", both[:1], []))
+    }
+    write_json(tmp_path / "found.json", found)
+    spec = {"folder": tmp_path, "inputs": [], "automatic": [tmp_path / "found.json"]}
+    review.run(spec | {"paths": dict.fromkeys(found, "visit.wav")}, tmp_path / "review.csv")
+    listed = pl.read_csv(tmp_path / "review.csv").select("recording", "note").rows()
+    assert listed == [("c", "no adult was found"), ("b", None), ("a", None)]
+
+
 def test_the_command_writes_what_the_pipeline_found_and_spares_edited_files(project, rows, tmp_path):
     bundle, row = shutil.copytree(project / BUNDLE, tmp_path / "bundle"), rows[12]
     vocalmark("segment", row["audio"], "--model", bundle, "--out", tmp_path / "out")
@@ -153,4 +175,12 @@ def test_predict_segments_a_recording_with_no_annotation(project, rows, tmp_path
 
 def test_with_neither_a_model_nor_labels_it_says_what_to_annotate(rows, tmp_path):
     assert "about 30 s" in vocalmark("segment", rows[0]["audio"], "--out", tmp_path / "out", check=False)
+    assert not (tmp_path / "out").exists()
+
+
+def test_labels_named_after_a_later_recording_are_not_laid_on_the_first(rows, tmp_path):
+    first, second = (Path(row["audio"]) for row in rows[:2])
+    labels_until(rows[1], 12, labels := tmp_path / f"{second.stem}_start.txt")
+    said = vocalmark("segment", first, second, "--adapt", labels, "--out", tmp_path / "out", check=False)
+    assert "Give that recording first" in said
     assert not (tmp_path / "out").exists()

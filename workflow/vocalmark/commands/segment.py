@@ -1,5 +1,7 @@
 """`vocalmark segment`: media files to annotations that can be corrected, and their measures."""
 
+import logging
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -15,10 +17,11 @@ from vocalmark.errors import Problems, UserError
 from vocalmark.ingest import NO_LABELS, labels_of
 from vocalmark.measures import measure
 from vocalmark.progress import progress
-from vocalmark.review import ReviewFolder
+from vocalmark.review import ReviewFolder, unheard
 from vocalmark.segmenting import Completed, complete, open_kinds, open_segmenter
 from vocalmark.tables.export import write_csv
 
+log = logging.getLogger(__name__)
 NOTHING_TO_GO_BY = (
     "vocalmark ships no trained segmenter, and does not guess who is who. In Praat, ELAN or Audacity, mark "
     "every vocalization as `child` or `adult` in about 30 s of the first recording in which both speak, "
@@ -56,6 +59,8 @@ def segment_files(
         media, segmented(media, model, adapt, kinds, encoder, speakers, problems), strict=True
     ):
         folder.write(path.stem, recording, uncertain, path.absolute())
+        if note := unheard(recording):
+            log.warning("%s: %s. If both speak in it, label about 30 s of it for --adapt.", path, note)
         measures[path.stem] = {"recording": path.stem, "duration": recording.duration} | measure(
             recording.segments, recording.covered
         )
@@ -77,6 +82,11 @@ def segmented(
         problems.append(NOTHING_TO_GO_BY)
     if model and encoder:
         problems.append("--encoder is for --adapt alone, as a bundle names its own. Leave it out.")
+    if adapt and (namesake := _namesake(adapt, media)) not in (None, media[0]):
+        problems.append(
+            f"{adapt}: --adapt labels the first recording, {media[0]}, but this file is named after "
+            f"{namesake}. Give that recording first, or rename the annotation."
+        )
     labels = NO_LABELS
     for number, path in enumerate(media):
         with problems.collect():
@@ -93,6 +103,13 @@ def segmented(
                 segmenter = segmenter.adapt(recording)
             yield complete(recording, segmenter, labeller)
             audio.unlink()
+
+
+def _namesake(annotation: Path, media: Sequence[Path]) -> Path | None:
+    """The recording whose name begins the annotation's, as in `visit2.eaf` or `visit2_start.txt`."""
+    name = annotation.stem.casefold()
+    found = (path for path in media if re.match(rf"{re.escape(path.stem.casefold())}(?![^\W_])", name))
+    return max(found, key=lambda path: len(path.stem), default=None)
 
 
 def _adapting_labels(path: Path, media: Path, duration: float, speakers: Mapping[str, str]) -> dict[str, Any]:

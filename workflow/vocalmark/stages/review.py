@@ -4,31 +4,36 @@ Snakemake is told of the list alone, as it would delete the folder, corrections 
 """
 
 import logging
+import re
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 import polars as pl
 
 from vocalmark import intervals
 from vocalmark.files import read_json
 from vocalmark.ingest import from_json
-from vocalmark.review import ReviewFolder
+from vocalmark.review import ReviewFolder, unheard
 from vocalmark.tables.export import write_csv
 
 log = logging.getLogger(__name__)
-COLUMNS = {"recording": pl.String, "seconds_to_check": pl.Float64, "file": pl.String}
+COLUMNS = {"recording": pl.String, "seconds_to_check": pl.Float64, "file": pl.String, "note": pl.String}
+RESERVED = re.compile(r'[<>:"/\\|?*%\x00-\x1f]|^\.')  # in a file's name, on some system
+
+
+def file_stem(recording: str) -> str:
+    """Different for each recording, and as readable as its name in any script."""
+    return RESERVED.sub(lambda found: f"%{ord(found[0]):02X}", recording)
 
 
 def run(spec: dict[str, Any], output: Path) -> None:
     folder, rows = Path(spec["folder"]), []
     review = ReviewFolder(folder, [folder / name for name in spec["inputs"]])
     for name, found in (item for path in spec["automatic"] for item in read_json(Path(path)).items()):
-        uncertain, stem = intervals.as_spans(found.pop("uncertain")), quote(name, safe=" ()")
-        for path in review.write(stem, from_json(found), uncertain, Path(spec["paths"][name])):
+        uncertain, stem = intervals.as_spans(found.pop("uncertain")), file_stem(name)
+        recording = from_json(found)
+        for path in review.write(stem, recording, uncertain, Path(spec["paths"][name])):
             log.info("%s has been edited, and is left as it is", path)
-        rows.append((name, intervals.total(uncertain), f"{folder.name}/{stem}.TextGrid"))
-    write_csv(
-        pl.DataFrame(rows, schema=COLUMNS, orient="row").sort(-pl.col("seconds_to_check"), "recording"),
-        output,
-    )
+        rows.append((name, intervals.total(uncertain), f"{folder.name}/{stem}.TextGrid", unheard(recording)))
+    table = pl.DataFrame(rows, schema=COLUMNS, orient="row")
+    write_csv(table.sort(pl.col("note").is_null(), -pl.col("seconds_to_check"), "recording"), output)
