@@ -24,43 +24,46 @@ LAG = 6  # frames
 LOUD = np.uint32(1 << 31)  # marks the louder half of the frames; the other bits are the print
 MARGIN = 0.25  # s around a voice, in which its echo may linger
 LEAST_QUIET = 0.5  # s
+QUIETEST = 0.1  # of the frames
 FLOOR = 1e-13
 
 
 class Survey(NamedTuple):
-    background: (
-        np.ndarray
-    )  # each band's mean level and spread where nobody vocalizes; NaN if there is no such time
+    # Each band's mean level and spread where nobody vocalizes. With no such time, as in a clip: the levels
+    # of the quietest frames, and NaN for the spreads.
+    background: np.ndarray
     snr_db: float | None
     bandwidth_hz: float | None
     sound_print: np.ndarray  # one number a frame
+    matrix_hashes: np.ndarray = np.empty(0, np.uint64)  # of ready matrices, which have no sound
 
 
 def survey(recording: Recording) -> Survey:
     assert recording.audio is not None
     voices = spans_of(recording.segments)
     quiet = intervals.subtract(recording.covered, voices + np.array([-MARGIN, MARGIN]))
+    paused = intervals.total(quiet) >= LEAST_QUIET
     sums, spectrum, first = np.zeros((3, BANDS)), np.zeros(WINDOW // 2), 0
     prints, energies, history = [], [], np.zeros((len(SMOOTHING) - 1 + LAG, len(PRINT_EDGES) - 1), np.float32)
     for power in _spectra(recording.audio):
         times = (np.arange(first, first + len(power)) * HOP + WINDOW / 2) / wav.RATE
-        levels = 10 * np.log10(
-            power[intervals.contains(quiet, times)].reshape(-1, BANDS, WINDOW // 2 // BANDS).mean(axis=2)
-            + FLOOR,
-            dtype=float,
-        )
+        energies.append(power.sum(axis=1))
+        chosen = intervals.contains(quiet, times) if paused else _quietest(energies[-1])
+        bands = power[chosen].reshape(-1, BANDS, WINDOW // 2 // BANDS).mean(axis=2)
+        levels = 10 * np.log10(bands + FLOOR, dtype=float)
         sums += [np.full(BANDS, len(levels)), levels.sum(axis=0), (levels**2).sum(axis=0)]
         spectrum += power.sum(axis=0)
         history = np.concatenate(
             [history[-(len(SMOOTHING) - 1 + LAG) :], np.add.reduceat(power, PRINT_EDGES, axis=1)[:, :-1]]
         )
         prints.append(_print(history))
-        energies.append(power.sum(axis=1))
         first += len(power)
     energy, background = np.concatenate(energies), np.full(2 * BANDS, np.nan)
-    if sums[0, 0] >= LEAST_QUIET * PRINT_RATE:
+    if sums[0, 0]:
         mean = sums[1] / sums[0]
-        background = np.r_[mean, np.sqrt(np.maximum(sums[2] / sums[0] - mean**2, 0))]
+        background[:BANDS] = mean
+        if paused:
+            background[BANDS:] = np.sqrt(np.maximum(sums[2] / sums[0] - mean**2, 0))
     smooth = np.convolve(energy, np.ones(len(SMOOTHING) + LAG))[: len(energy)]
     sound_print = np.concatenate(prints) | np.where(smooth >= np.median(smooth), LOUD, 0).astype(np.uint32)
     return Survey(background, _snr(energy, voices), _bandwidth(spectrum), sound_print)
@@ -75,6 +78,12 @@ def _spectra(audio: Path) -> Iterator[np.ndarray]:
         yield np.abs(fft.rfft(frames * taper)[:, 1:]) ** 2
 
 
+def _quietest(energy: np.ndarray) -> np.ndarray:
+    """Digital silence is padding, and says nothing of the room."""
+    sounding = np.flatnonzero(energy)
+    return sounding[np.argsort(energy[sounding])[: round(QUIETEST * len(sounding))]]
+
+
 def _print(bands: np.ndarray) -> np.ndarray:
     """Whether each band gains on its neighbour (Haitsma and Kalker 2002). Codecs change few bits."""
     levels = np.log(sliding_window_view(bands, len(SMOOTHING), axis=0) @ SMOOTHING + FLOOR)
@@ -87,7 +96,7 @@ def _snr(energy: np.ndarray, voices: intervals.Spans) -> float | None:
     voiced = intervals.contains(voices, (np.arange(len(energy)) * HOP + WINDOW / 2) / wav.RATE)
     if not voiced.any() or not energy[voiced].any():
         return None
-    return float(10 * np.log10(energy[voiced].mean() / np.quantile(energy[energy > 0], 0.1)))
+    return float(10 * np.log10(energy[voiced].mean() / np.quantile(energy[energy > 0], QUIETEST)))
 
 
 def _bandwidth(spectrum: np.ndarray) -> float | None:

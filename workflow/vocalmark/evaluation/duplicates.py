@@ -1,74 +1,138 @@
 """Finding recordings that hold the same sound, from their prints (see `vocalmark.acoustics`)."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
 from vocalmark.acoustics import LOUD, PRINT_RATE
 
-KEYS = 3000  # frames of each recording that are looked up in the others
-NEIGHBOURS = 4  # holders of one key that each is paired with
-SAME = 0.3  # share of differing bits, over a second, below which two sounds are one; unrelated ones have half
-SHARED = 0.4  # of the loud frames: half of a recording can hold somewhat less than half of them
-LONG = 15.0  # s; so much of one recording in another is an excerpt, however long the other is
-SHORTEST = 0.7  # s; less has too few bits to tell
 BITS = 31
+SAME = 0.3  # share of differing bits, over a second, below which two sounds are one; unrelated ones have half
+EVIDENCE = 2.4  # n frames must also differ in under 1/2 - EVIDENCE / sqrt(n) of their bits: few agree by luck
+SHARED = 0.4  # of the shorter's sound: a half, less its blurred edges
+LEAST_LOUD = 0.25  # of its loud frames, so that the same room tone is not enough
+LONG = 15.0  # s; so much of one recording in another is an excerpt, however long the other is
+LEAST_FRAMES = 8  # of sound; fewer can be identical by chance
+
+MOST_KEYS = 6_000_000  # frames that are looked up at once, which bounds the memory
+LEAST_KEYS = 300  # of each recording, however many hours the others hold
+KEY_STARTS = (0, 8, 16, 24)  # the first bit of each key; a codec must spoil them all to hide a frame
+NEIGHBOURS = 8  # holders of one key that each is paired with
+PROBES = np.array([6, 12, 18, 24])  # frames before or after a shared key, at which the prints must agree too
+REACH = round(30 * PRINT_RATE)  # frames around the shared keys that are compared in full
+MOST_SHIFTS = 1000  # of one pair
+BLUR = 10  # frames; shifts so close are one
+
+Pair = tuple[int, int, float]  # two recordings with different owners, and the shorter's share in the other
 
 
-def find_duplicates(prints: Sequence[np.ndarray], owner: np.ndarray) -> list[tuple[int, int, float]]:
-    """Pairs of recordings with different owners, and how much of the shorter lies in the other."""
+def find_duplicates(prints: Sequence[np.ndarray], owner: np.ndarray) -> list[Pair]:
     found: dict[tuple[int, int], float] = {}
     first_with: dict[bytes, int] = {}
     for number, own in enumerate(prints):
-        if owner[first := first_with.setdefault(own.tobytes(), number)] != owner[number]:
-            found[first, number] = 1.0
-    distinct = [number for number in first_with.values() if len(prints[number]) >= SHORTEST * PRINT_RATE]
-    for first, second, shift in _candidates(prints, distinct).tolist():
-        if (
-            owner[first] != owner[second]
-            and (first, second) not in found
-            and (share := _shared(prints[first], prints[second], shift))
-        ):
-            found[first, second] = share
+        if np.count_nonzero(own & ~LOUD) >= LEAST_FRAMES:
+            first = first_with.setdefault(own.tobytes(), number)
+            if owner[first] != owner[number]:
+                found[first, number] = 1.0
+    distinct = sorted(first_with.values(), key=lambda number: len(prints[number]))
+    del first_with  # a copy of all the prints
+    if len(distinct) > 1:
+        for (one, other), places in _candidates([prints[n] for n in distinct], owner[distinct]).items():
+            shorter, longer = distinct[one], distinct[other]
+            if share := _shared(prints[shorter], prints[longer], places):
+                found[min(shorter, longer), max(shorter, longer)] = share
     return [(*pair, share) for pair, share in sorted(found.items())]
 
 
-def _candidates(prints: Sequence[np.ndarray], numbers: list[int]) -> np.ndarray:
-    """Rows of two recordings and the shift at which they have an identical frame, the likeliest first."""
-    keys = [np.empty((0, 3), dtype=np.int64)]
-    for number in numbers:
-        frames = np.flatnonzero(prints[number] > LOUD)
-        values, first = np.unique(prints[number][frames], return_index=True)
-        # Choosing by a hash of the value makes two copies choose the same frames.
-        kept = np.argsort(values * np.uint32(2654435761))[:KEYS]
-        keys.append(np.column_stack([values[kept], np.full(len(kept), number), frames[first[kept]]]))
-    table = np.concatenate(keys)
-    table = table[np.argsort(table[:, 0], kind="stable")]
-    pairs = []
-    for step in range(1, NEIGHBOURS + 1):
-        equal = np.flatnonzero(table[step:, 0] == table[:-step, 0])
-        one, other = table[equal], table[equal + step]
-        pairs.append(np.column_stack([one[:, 1], other[:, 1], one[:, 2] - other[:, 2]]))
-    rows, counts = np.unique(np.concatenate(pairs), axis=0, return_counts=True)
-    # Long recordings share a frame by chance now and then, but hardly two at one shift.
-    long = np.array([len(own) > 2 * KEYS for own in prints], dtype=bool)
-    likely = (counts > 1) | ~(long[rows[:, 0]] & long[rows[:, 1]])
-    return rows[likely][np.argsort(-counts[likely], kind="stable")]
+def find_common(hashes: Sequence[np.ndarray], owner: np.ndarray) -> list[Pair]:
+    """The same for recordings that are sets of hashes. One in common is enough."""
+    sets, found = [set(own.tolist()) for own in hashes], set()
+    first_with: dict[int, int] = {}
+    for number, own in enumerate(sets):
+        found |= {(first_with.setdefault(value, number), number) for value in own}
+    return [
+        (a, b, len(sets[a] & sets[b]) / min(len(sets[a]), len(sets[b])))
+        for a, b in sorted(found)
+        if owner[a] != owner[b]
+    ]
 
 
-def _shared(first: np.ndarray, second: np.ndarray, shift: int) -> float:
-    one, other = first[max(shift, 0) :], second[max(-shift, 0) :]
-    length, (shorter, longer) = min(len(one), len(other)), sorted((len(first), len(second)))
-    if length < max(SHARED * shorter, SHORTEST * PRINT_RATE):
+def _candidates(prints: Sequence[np.ndarray], owner: np.ndarray) -> dict[tuple[int, int], np.ndarray]:
+    """For pairs, the earlier first: rows of a frame in one, and the shift to a like frame in the other."""
+    frames, starts = np.concatenate(prints), np.cumsum([0, *map(len, prints)])
+    keys = min(len(frames) // 2, MOST_KEYS)
+    # As short as the crowd allows: a key is then rarely held twice by chance, and often survives a codec.
+    ones = (1 << int(np.clip(np.log2(keys) + 2, 16, BITS))) - 1
+    found: dict[tuple[int, int], list[tuple[int, int]]] = defaultdict(list)
+    for start in KEY_STARTS:
+        mask = np.uint32((ones << start | ones >> (BITS - start)) & int(~LOUD))
+        key, place = _table(prints, starts, mask, keys / (len(frames) // 2))
+        equal = np.arange(len(key))
+        for step in range(1, NEIGHBOURS + 1):
+            equal = equal[equal + step < len(key)]
+            equal = equal[key[equal] == key[equal + step]]
+            hits = np.array([place[equal], place[equal + step]], dtype=np.int64)
+            hits = hits[:, _promising(frames, hits)]
+            numbers = np.searchsorted(starts, hits, "right") - 1
+            rows = np.vstack([numbers, hits - starts[numbers]])[:, owner[numbers[0]] != owner[numbers[1]]]
+            for one, other, here, there in rows.T.tolist():
+                found[one, other].append((here, there - here))
+    return {pair: np.array(places) for pair, places in found.items()}
+
+
+def _table(
+    prints: Sequence[np.ndarray], starts: np.ndarray, mask: np.uint32, share: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The keys of a share of the loud frames, sorted, and their places in all the prints."""
+    entries = []
+    for own, start in zip(prints, starts.tolist(), strict=False):
+        # Choosing by a hash of the key makes two copies choose the same frames.
+        key = (own & mask) * np.uint32(2654435761)
+        chosen = (own > LOUD) & (key < max(share, 2 * LEAST_KEYS / len(own)) * 2**32)
+        chosen[1:] &= key[1:] != key[:-1]
+        entries.append(key[chosen].astype(np.uint64) << 32 | (chosen.nonzero()[0] + start).astype(np.uint64))
+    table = np.concatenate(entries)
+    table.sort()
+    return (table >> 32).astype(np.uint32), table.astype(np.uint32)
+
+
+def _promising(frames: np.ndarray, hits: np.ndarray) -> np.ndarray:
+    differing = np.zeros((2, hits.shape[1]), np.uint8)
+    for side, offsets in zip(differing, (PROBES, -PROBES), strict=True):
+        for offset in offsets:
+            one, other = frames.take(hits + offset, mode="clip") & ~LOUD
+            side += np.where(one > 0, np.bitwise_count(one ^ other), BITS // 2)
+    return differing.min(axis=0) < SAME * BITS * len(PROBES)
+
+
+def _shared(shorter: np.ndarray, longer: np.ndarray, places: np.ndarray) -> float:
+    """Adds up the matches at each shift, of which a copy with parts cut out has many."""
+    same = np.zeros(len(shorter), dtype=bool)
+    lowest, highest = np.full(len(shorter), np.inf), np.full(len(shorter), -np.inf)  # of each frame's shifts
+    shifts, counts = np.unique(places[:, 1], return_counts=True)
+    for rank, shift in enumerate(shifts[np.argsort(-counts)[:MOST_SHIFTS]].tolist()):
+        frames = places[places[:, 1] == shift, 0]
+        start = max(frames.min() - REACH, -shift, 0)
+        end = min(frames.max() + REACH, len(longer) - shift, len(shorter))
+        alike = start + np.flatnonzero(_alike(shorter[start:end], longer[start + shift : end + shift]))
+        lowest[alike], highest[alike] = np.minimum(lowest[alike], shift), np.maximum(highest[alike], shift)
+        same[alike] |= rank == 0
+    # What matches in several places, such as a looped room tone, counts at the likeliest shift alone.
+    same |= np.abs(highest - lowest) <= BLUR
+    loud, sounding = np.flatnonzero(shorter > LOUD), np.flatnonzero(shorter & ~LOUD)
+    if same[loud].mean() < LEAST_LOUD:
         return 0.0
-    one, other = one[:length], other[:length]
-    window = min(length, round(PRINT_RATE))
-    differing = np.convolve(np.bitwise_count((one ^ other) & ~LOUD), np.ones(window), "same")
-    same = differing / np.convolve(np.ones(length), np.ones(window), "same") < SAME * BITS
-    own = one if len(first) <= len(second) else other
-    share = min((same & (own > LOUD)).sum() / (shorter / 2), 1.0)
-    return (
-        float(share)
-        if share >= SHARED and share * shorter >= min(SHARED * longer, LONG * PRINT_RATE)
-        else 0.0
-    )
+    # Pauses go with the loud frames around them, since a codec spoils them.
+    frames_shared = np.interp(sounding, loud, same[loud]).sum()
+    least = max(SHARED * len(sounding), min(SHARED * np.count_nonzero(longer & ~LOUD), LONG * PRINT_RATE))
+    return float(frames_shared / len(sounding)) if frames_shared >= least else 0.0
+
+
+def _alike(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """The frames that hold the same sound. Digital silence, which has no bit set, is no evidence."""
+    sounding, bits = ((one | other) & ~LOUD) > 0, np.bitwise_count((one ^ other) & ~LOUD)
+    second = np.ones(min(len(one), round(PRINT_RATE)))
+    same = sounding & (np.convolve(bits - SAME * BITS * sounding, second, "same") < 0)
+    count = np.count_nonzero(same)
+    return same & (bits[same].sum() < BITS * (count / 2 - EVIDENCE * np.sqrt(count)))

@@ -1,5 +1,6 @@
 """Fits `auto`, on a task's own splits, to the sheet, the background and the adult."""
 
+from collections import Counter
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
@@ -14,7 +15,7 @@ from vocalmark.stages.fit import each_run
 from vocalmark.stages.fitter import Fitter
 from vocalmark.stages.survey import read_surveys
 
-MOST_LEVELS = 50  # a text column with more is an id of some kind, and no covariate
+MOST_LEVELS = 50  # of a text column; its rarer ones count as one
 
 
 def run(spec: dict[str, Any], output: Path) -> None:
@@ -44,22 +45,22 @@ class TableFitter(Fitter):
         )
         inputs = {}
         for number, column in enumerate(table["columns"]):
-            known = {row[number] for corpus in table["values"].values() for row in corpus.values()} - {None}
+            every = (row[number] for corpus in table["values"].values() for row in corpus.values())
+            known = [value for value in every if value is not None]
             cells = [table["values"][part.corpus][name][number] for name in names]
             if all(isinstance(value, int | float) for value in known):
                 inputs[column] = np.array(cells, dtype=float)[:, None]
-            elif len(known) <= MOST_LEVELS:
-                inputs[column] = np.array(
-                    [
-                        [
-                            str(cell).casefold() == level
-                            for level in sorted({str(v).casefold() for v in known})
-                        ]
-                        for cell in cells
-                    ],
-                    dtype=float,
-                )
+            else:
+                inputs[column] = indicators(cells, known)
         if surveys := self.spec["surveys"].get(part.corpus):
             found = read_surveys(surveys)
             inputs["background"] = np.array([found[name].background for name in names])
+            inputs["bandwidth"] = np.array([[found[name].bandwidth_hz] for name in names], dtype=float)
         return Rows(inputs or {"nothing": np.zeros((len(names), 1))}, child=np.arange(len(names)))
+
+
+def indicators(cells: list[Any], known: list[Any]) -> np.ndarray:
+    """[cell, level], for the commonest levels among the known values."""
+    counts = Counter(sorted(str(value).casefold() for value in known))
+    levels = sorted(level for level, _ in counts.most_common(MOST_LEVELS))
+    return np.array([[str(cell).casefold() == level for level in levels] for cell in cells], dtype=float)

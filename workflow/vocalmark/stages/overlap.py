@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vocalmark.errors import UserError
-from vocalmark.evaluation.duplicates import find_duplicates
+from vocalmark.evaluation.duplicates import find_common, find_duplicates
 from vocalmark.files import read_json, write_json
 from vocalmark.manifest import MANIFEST, pseudonym
 from vocalmark.stages.dataset import TEST, TRAIN
@@ -25,11 +25,11 @@ class Member(NamedTuple):
 def run(spec: dict[str, Any], output: Path) -> None:
     members = sorted({member for path in spec["designs"] for member in _members(read_json(Path(path)))})
     surveys = {corpus: read_surveys(paths, prints=True) for corpus, paths in spec["surveys"].items()}
-    prints = [surveys[member.corpus][member.recording].sound_print for member in members]
+    surveyed = [surveys[member.corpus][member.recording] for member in members]
     owner = np.unique([member.participant for member in members], return_inverse=True)[1]
-    pairs = [
-        (members[first], members[second], share) for first, second, share in find_duplicates(prints, owner)
-    ]
+    found = find_duplicates([own.sound_print for own in surveyed], owner)
+    found += find_common([own.matrix_hashes for own in surveyed], owner)
+    pairs = [(members[first], members[second], share) for first, second, share in found]
     crossing = [
         f"study '{spec['study']}': the recording '{one.recording}' (corpus {one.corpus}, participant "
         f"{one.participant}) and '{other.recording}' (corpus {other.corpus}, participant "

@@ -20,7 +20,7 @@ def run(spec: dict[str, Any], output: Path) -> None:
         survey(r) if r.audio else _of_matrices(Path(spec["paths"][r.name]))
         for r in progress(recordings, "recordings")
     ]
-    backgrounds, snr, bandwidth, prints = zip(*found, strict=True)
+    backgrounds, snr, bandwidth, prints, hashes = zip(*found, strict=True)
     with atomic(output) as partial:
         np.savez(
             partial,
@@ -29,25 +29,31 @@ def run(spec: dict[str, Any], output: Path) -> None:
             quality=np.array([snr, bandwidth], dtype=float).T,
             prints=np.concatenate(prints),
             ends=np.cumsum([len(own) for own in prints]),
+            hashes=np.concatenate(hashes),
+            hash_ends=np.cumsum([len(own) for own in hashes]),
         )
 
 
 def _of_matrices(path: Path) -> Survey:
-    """Their print is a hash of their values, which saving them again does not change."""
-    values = np.nan_to_num(read_matrices(path)[0]).astype(np.float32).tobytes()
-    return Survey(
-        np.full(2 * BANDS, np.nan), None, None, np.frombuffer(hashlib.sha256(values).digest(), np.uint32)
-    )
+    """Saving them again does not change their hashes. A silent child's hold a count alone, and get none."""
+    matrices = np.nan_to_num(read_matrices(path)).astype(np.float32)
+    digests = [hashlib.sha256(own.tobytes()).digest()[:8] for own in matrices if own[:, :-1].any()]
+    hashes = np.frombuffer(b"".join(digests), np.uint64)
+    return Survey(np.full(2 * BANDS, np.nan), None, None, np.empty(0, np.uint32), hashes)
 
 
 def read_surveys(paths: Iterable[str], prints: bool = False) -> dict[str, Survey]:
     surveys = {}
     for path in paths:
         with np.load(path) as saved:
-            own = np.split(saved["prints"] if prints else np.empty(0, np.uint32), saved["ends"][:-1])
-            for name, background, quality, sound_print in zip(
-                saved["names"].tolist(), saved["backgrounds"], saved["quality"].tolist(), own, strict=True
+            for name, background, quality, sound_print, hashes in zip(
+                saved["names"].tolist(),
+                saved["backgrounds"],
+                saved["quality"].tolist(),
+                np.split(saved["prints"] if prints else np.empty(0, np.uint32), saved["ends"][:-1]),
+                np.split(saved["hashes"], saved["hash_ends"][:-1]),
+                strict=True,
             ):
                 snr, bandwidth = (None if np.isnan(value) else value for value in quality)
-                surveys[name] = Survey(background, snr, bandwidth, sound_print)
+                surveys[name] = Survey(background, snr, bandwidth, sound_print, hashes)
     return surveys
