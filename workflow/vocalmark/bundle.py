@@ -1,6 +1,6 @@
 """A fitted model as a folder that describes itself: JSON and safetensors, and no code."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,13 +9,23 @@ from typing import Any
 from safetensors import SafetensorError
 
 from vocalmark.errors import UserError
+from vocalmark.features.catalogue import FEATURES
 from vocalmark.files import read_json
 from vocalmark.manifest import FORMAT, MANIFEST, PARTS, target_of
 from vocalmark.models.base import Model, Target
 from vocalmark.models.catalogue import MODELS, model_class
+from vocalmark.models.novelty import ARRAYS
 
 LARGEST_MANIFEST = 20_000_000  # bytes
 LARGEST_SETTING = 100_000  # beyond any real width, count or number of epochs
+NUMBER = int | float
+REQUIRED: dict[str, dict[str, Any]] = {
+    "selection": {"cut": dict, "speakers": list, "overlaps": bool, "predict": str},
+    "reading": {"per_recording": bool, "inputs": dict},
+    "training": {"heard": list, "least_child_seconds": NUMBER},
+}
+OF_AN_INPUT = {"features": str, "settings": dict, "sequence": bool, "pooled": bool, "whole_recording": bool}
+OF_READING = (OSError, SafetensorError, ValueError, LookupError, TypeError, AttributeError, RuntimeError)
 
 
 @dataclass(frozen=True)
@@ -24,28 +34,30 @@ class Bundle:
     manifest: dict[str, Any]
 
     @classmethod
-    def open(cls, folder: Path | str) -> "Bundle":
+    def open(cls, folder: Path | str, part: bool = False) -> "Bundle":
         folder = Path(folder)
         if not (folder / MANIFEST).is_file():
             raise UserError(
                 f"{folder}: this is not a model bundle, as it has no {MANIFEST}. "
                 "Give a folder such as results/models/STUDY/TASK/MODEL."
             )
-        with _damage(folder):
+        with damage(folder):
             if (folder / MANIFEST).stat().st_size > LARGEST_MANIFEST:
                 raise ValueError(f"{MANIFEST} is too large")
             manifest = read_json(folder / MANIFEST)
             if manifest["format"] > FORMAT or manifest["model"] not in MODELS:
                 raise UserError(f"{folder}: a newer vocalmark made this bundle. Upgrade vocalmark to use it.")
             target_of(manifest["target"])
+            _require_keys(manifest, {"prediction_interval": NUMBER | None, "flagged": list | None}, MANIFEST)
+            _require_keys(manifest["target"], {"name": str}, "target")
             if "sum" not in manifest:
-                inputs = manifest["reading"]["inputs"].values()
-                for settings in (
-                    manifest["settings"],
-                    manifest["selection"]["cut"],
-                    *(how["settings"] for how in inputs),
-                ):
-                    _require_sane(settings)
+                _require_complete(manifest)
+            elif part:
+                raise ValueError("a part of a sum is itself a sum")
+            elif not manifest["sum"] or len({Path(name).name for name in manifest["sum"]}) < len(
+                manifest["sum"]
+            ):
+                raise ValueError("its sum has no parts, or one twice")
         return cls(folder, manifest)
 
     @property
@@ -60,7 +72,7 @@ class Bundle:
     def parts(self) -> list["Bundle"]:
         """The bundles whose estimates add up to this one's; itself, unless its task is a sum."""
         names = self.manifest.get("sum", ())
-        return [Bundle.open(self.folder / PARTS / Path(name).name) for name in names] or [self]
+        return [Bundle.open(self.folder / PARTS / Path(name).name, part=True) for name in names] or [self]
 
     @property
     def encoders(self) -> list[str]:
@@ -76,7 +88,7 @@ class Bundle:
         return self
 
     def load(self) -> Model:
-        with _damage(self.folder):
+        with damage(self.folder):
             return model_class(self.manifest["model"]).load(
                 self.folder, self.target, self.manifest["settings"]
             )
@@ -92,17 +104,33 @@ def _require_sane(settings: dict[str, Any]) -> None:
             raise ValueError(f"its setting {key} is {value}")
 
 
+def _require_complete(manifest: dict[str, Any]) -> None:
+    for name, keys in REQUIRED.items():
+        _require_keys(manifest[name], keys, name)
+    for name, how in manifest["reading"]["inputs"].items():
+        _require_keys(how, OF_AN_INPUT, f"input {name}")
+        if how["features"] not in FEATURES:
+            raise ValueError(f"it names the unknown feature set '{how['features']}'")
+        _require_sane(how["settings"])
+    _require_sane(manifest["settings"])
+    _require_sane(manifest["selection"]["cut"])
+    training = manifest["training"]
+    if training["features"]:
+        _require_keys(training["features"], dict.fromkeys(ARRAYS, list) | {"limit": NUMBER}, "training")
+    if training.get("matrices"):
+        _require_keys(training["matrices"], {"least_count": NUMBER, "most_gaps": NUMBER}, "training")
+
+
+def _require_keys(found: dict[str, Any], types: Mapping[str, Any], where: str) -> None:
+    for key, wanted in types.items():
+        if not isinstance(found.get(key), wanted):
+            raise ValueError(f"its {where} has no usable '{key}'")
+
+
 @contextmanager
-def _damage(folder: Path) -> Iterator[None]:
+def damage(folder: Path, errors: tuple[type[Exception], ...] = OF_READING) -> Iterator[None]:
     try:
         yield
-    except (
-        OSError,
-        SafetensorError,
-        ValueError,
-        LookupError,
-        TypeError,
-        AttributeError,
-        RuntimeError,
-    ) as error:
-        raise UserError(f"{folder}: the bundle is damaged ({error}). Copy all of it again.") from error
+    except errors as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise UserError(f"{folder}: the bundle is damaged ({cause}). Copy all of it again.") from error

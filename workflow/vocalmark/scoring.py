@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from vocalmark.bundle import Bundle
+from vocalmark.bundle import Bundle, damage
 from vocalmark.features.catalogue import FEATURES
 from vocalmark.models.base import Model
 from vocalmark.models.novelty import strangeness
@@ -39,7 +39,8 @@ class Scorer:
     ) -> Scored:
         """`changes` replace keys of the bundle's selection. The parts of a sum share their features."""
         manifest = self.parts[0][0]
-        sample = Sample.select(recordings, manifest["selection"] | changes, keep)
+        with damage(self.bundle.folder, (KeyError,)):
+            sample = Sample.select(recordings, manifest["selection"] | changes, keep)
         sources = sample.sources(manifest["reading"])
         made = np.flatnonzero([len(own) > 0 for own in sources])
         items = sample.items(sample.per_recording)[0]
@@ -47,12 +48,14 @@ class Scorer:
             return Scored([], np.empty(0), np.empty(0))
         rows = sample.rows(manifest["reading"], _extractor(manifest["reading"]))
         models = [model for _, model in self.parts]
-        output = combine(
-            sources[made], lambda needed: np.sum([m.predict(rows.take(needed)) for m in models], axis=0)
-        )
-        strange = combine(
-            sources[made], lambda needed: strangeness(rows.take(needed), manifest["training"]["features"])
-        )
+        # Only now is it known how many features the bundle's arrays must fit.
+        with damage(self.bundle.folder, (ValueError, IndexError)):
+            output = combine(
+                sources[made], lambda needed: np.sum([m.predict(rows.take(needed)) for m in models], axis=0)
+            )
+            if output.size != len(made) * self.bundle.target.outputs:
+                raise ValueError("its model does not fit its classes")
+            strange = strangeness(rows, sources[made], manifest["training"]["features"])
         return Scored([items[number] for number in made], output, strange)
 
     def label_kinds(self, recording: Recording) -> Recording:

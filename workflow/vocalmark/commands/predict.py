@@ -1,5 +1,6 @@
 """`vocalmark predict`: a bundle applied to a sheet of new recordings."""
 
+import math
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,6 +17,7 @@ from vocalmark.errors import Problems, UserError
 from vocalmark.features.matfile import read_matrices
 from vocalmark.ingest import with_vocalizations
 from vocalmark.labels import DIARIZATION, OF_EXAMPLES
+from vocalmark.models.novelty import count_and_gaps
 from vocalmark.plan.inventory import Entry, Inventory, take_inventory
 from vocalmark.progress import progress
 from vocalmark.recording import Recording
@@ -34,6 +36,10 @@ def predict_to_file(
 ) -> list[str]:
     if out.suffix.lower() != ".csv":
         raise UserError(f"--out {out}: the table is CSV. Give a name that ends in .csv.")
+    if out.is_dir():
+        raise UserError(f"--out {out}: that is a folder. Give a file's name, such as {out / 'scores.csv'}.")
+    if blocking := next((parent for parent in out.parents if parent.is_file()), None):
+        raise UserError(f"--out {out}: {blocking} is a file, not a folder. Choose another place.")
     if out.exists() and not out.read_bytes()[:200].removeprefix(b"\xef\xbb\xbf").startswith(
         b"recording,participant,predicted,"
     ):
@@ -130,10 +136,17 @@ def _open(entry: Entry, audio: Path, segmenter: Segmenter | None) -> Recording:
 def _predictions(scorer: Scorer, recording: Recording) -> list[dict[str, Any]]:
     bundle, of_examples = scorer.bundle, scorer.bundle.predicts in OF_EXAMPLES
     seconds = intervals.total(spans_of(recording.segments, "child")) if recording.audio else None
-    least = scorer.parts[0][0]["training"]["least_child_seconds"]
+    training, gappy = scorer.parts[0][0]["training"], False
+    least = training["least_child_seconds"]
     declined = {"status": "declined", "child_seconds": seconds}
-    if recording.matrices and not np.nanmax(np.nan_to_num(read_matrices(recording.matrices)[..., -1])):
-        return [declined | {"note": "Its matrices count no vocalization."}]
+    if recording.matrices:
+        asked = training.get("matrices") or {"least_count": 1, "most_gaps": 1}
+        count, gaps = count_and_gaps(read_matrices(recording.matrices))
+        if count < (needed := math.ceil(asked["least_count"])):
+            return [
+                declined | {"note": f"Too few vocalizations: {count:g}, where this model needs {needed}."}
+            ]
+        gappy = gaps > asked["most_gaps"]
     if seconds is not None and seconds < least and not of_examples:
         return [
             declined
@@ -143,8 +156,9 @@ def _predictions(scorer: Scorer, recording: Recording) -> list[dict[str, Any]]:
     rows = []
     for example, output, strangeness in zip(scored.examples, scored.output, scored.strangeness, strict=True):
         row = {"start": example.start, "end": example.end, "child_seconds": seconds, "status": "scored"}
-        note = "Its features are unlike those that the model was trained on." if strangeness > 1 else None
-        rows.append(row | _answer(bundle, output) | {"unlike_training": note is not None, "note": note})
+        unlike = gappy or bool(strangeness > 1)
+        note = "Its features are unlike those that the model was trained on." if unlike else None
+        rows.append(row | _answer(bundle, output) | {"unlike_training": unlike, "note": note})
     return rows or [declined | {"note": "It has no utterance of the kind that this model takes."}]
 
 

@@ -17,9 +17,10 @@ from vocalmark.errors import UserError
 from vocalmark.evaluation.resampling import shuffle_rows, varies_within
 from vocalmark.features.store import read_features
 from vocalmark.files import write_json
+from vocalmark.labels import OF_EXAMPLES
 from vocalmark.manifest import pseudonym, target_of, write_manifest
 from vocalmark.models.base import Model, Rows, Training
-from vocalmark.models.novelty import describe_training
+from vocalmark.models.novelty import describe_matrices, describe_training
 from vocalmark.models.search import fit_best
 from vocalmark.sample import combine
 from vocalmark.segments import spans_of
@@ -170,7 +171,16 @@ class Fitter:
 
     def describe_training(self, trained: np.ndarray) -> dict[str, Any]:
         own, rows = self.data.own, self.rows(self.data.own).take(trained)
-        recordings = np.unique(own.sample.items(self.reading["per_recording"])[1][trained])
+        owner = own.sample.items(self.reading["per_recording"])[1][trained]
+        recordings, target = np.unique(owner), self.design["target"]["name"]
+        # As `predict` will judge them: each recording, or each example if the target is its own.
+        groups = np.split(
+            np.arange(len(rows)), np.flatnonzero((np.diff(owner) > 0) | (target in OF_EXAMPLES)) + 1
+        )
+        whole = own.sample.items(recordings=True)[0]
+        ready = [whole[number] for number in recordings if whole[number].recording.audio is None]
+        # Ready matrices are then all that a model can read, so any of its inputs holds them.
+        batches = next(iter(self.spec["features"][own.corpus].values()), None) if ready else None
         speech = [
             intervals.total(spans_of(own.sample.recordings[number].segments, "child"))
             for number in recordings
@@ -180,7 +190,8 @@ class Fitter:
             "recordings": len(recordings),
             "heard": sorted(map(pseudonym, set(own.participant[recordings].tolist()))),
             "least_child_seconds": float(np.clip(np.quantile(speech, 0.05) / 2, *LEAST_SPEECH)),
-            "features": describe_training(rows) if self.design["target"]["name"] != "diarization" else None,
+            "matrices": describe_matrices(read_features(batches, ready)[0]) if batches else None,
+            "features": describe_training(rows, groups) if target != "diarization" else None,
         }
 
     def _shuffled(self, repeat: int) -> np.ndarray | None:
