@@ -46,7 +46,7 @@ def test_a_folder_that_changed_is_refused(folder):
         locate(pinned)
 
 
-def test_weights_are_never_made_up_or_unpickled(folder):
+def test_weights_are_never_made_up(folder):
     with pytest.raises(UserError, match="has 3 blocks"):
         Whisper(pin(str(folder)), depth=4)
     weights = load_file(folder / "model.safetensors")
@@ -54,9 +54,24 @@ def test_weights_are_never_made_up_or_unpickled(folder):
     save_file(weights, folder / "model.safetensors")
     with pytest.raises(UserError, match=r"conv1\.bias"):
         Whisper(pin(str(folder)))
-    (folder / "model.safetensors").rename(folder / "pytorch_model.bin")
-    with pytest.raises(UserError, match="never read"):
-        pin(str(folder))
+
+
+def test_an_old_checkpoint_gives_its_weights_but_runs_no_code(folder, tmp_path):
+    class Runs:
+        def __reduce__(self):
+            return open, (str(tmp_path / "ran"), "w")
+
+    weights = {
+        name: torch.as_tensor(values).clone()
+        for name, values in load_file(folder / "model.safetensors").items()
+    }
+    (folder / "model.safetensors").unlink()
+    torch.save(weights, folder / "pytorch_model.bin")
+    assert torch.equal(Whisper(pin(str(folder))).encoder.conv1.weight, weights["encoder.conv1.weight"])
+    torch.save({"encoder.conv1.weight": Runs()}, folder / "pytorch_model.bin")
+    with pytest.raises(UserError, match="cannot be read"):
+        Whisper(pin(str(folder)))
+    assert not (tmp_path / "ran").exists()
 
 
 def test_a_cached_checkpoint_needs_no_download_and_a_missing_one_is_named(tmp_path, monkeypatch):

@@ -48,6 +48,14 @@ def problems(folder):
         ),
         (TASK | {"tasks": {"t": {"target": "ados_sa", "scale": [0, 5]}}}, "Give a number from 0 to 5"),
         (TASK | {"tasks": {"../t": {"target": "diagnosis"}}}, "becomes a folder's name"),
+        (
+            TASK | {"models": ["linear_whisper"], "settings": {"linear_whisper": {"encoder": "data/wisper"}}},
+            "there is no folder",
+        ),
+        (
+            TASK | {"tasks": {"t": {"target": "diagnosis", "classes": {"typical": "control", "other": "*"}}}},
+            "`*` would put 'TD'",
+        ),
         ({"corpus": "lab"}, "it has no tasks"),
     ],
 )

@@ -20,4 +20,4 @@ departures:
   - The wav2vec 2.0 base checkpoint is the one that was also tuned for speech recognition on 960 hours of LibriSpeech.
   - Pretrained weights learn at a rate of 0.00001, without masked frames or dropped layers.
   - Training ends after 100 epochs at the latest.
-  - The main results and the confusion matrices count recordings. The paper counts segments, as the results per example do.
+  - The main results count recordings. The paper counts segments, as the results per example do.

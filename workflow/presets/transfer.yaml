@@ -5,7 +5,7 @@ study:
   tasks:
     typicality:
       target: diagnosis
-      classes: {typical: [TD, TYP, typical, NT, control, HC], atypical: "*"}
+      classes: {typical: [TD, TYP, typical, typically developing, neurotypical, NT, control, HC], atypical: "*"}
     diagnosis: {target: diagnosis}
   models: [gru, gru_pretrained, w2v2_finetune]
   splits: {method: holdout, ratios: [70, 15, 15]}
@@ -29,5 +29,5 @@ departures:
   - wav2vec 2.0 resamples by SVM-SMOTE for two classes and by ADASYN for more, where its resampling is given as auto. No model resamples a score.
   - The paper gives no number of epochs or patience, and for wav2vec 2.0 no batch size, head or weight decay. Here its head is a dense layer with tanh, and it has no weight decay.
   - Training stops early on a validation loss in which the classes count alike.
-  - The main results and the confusion matrices count recordings. The paper counts utterances, as the results per example do.
+  - The main results count recordings. The paper counts utterances, as the results per example do.
   - Fairness is judged on the test children of each sex, not on further test sets.

@@ -11,13 +11,12 @@ from safetensors import SafetensorError
 from vocalmark.errors import UserError
 from vocalmark.features.catalogue import FEATURES
 from vocalmark.files import read_json
-from vocalmark.manifest import FORMAT, MANIFEST, PARTS, target_of
+from vocalmark.manifest import FORMAT, MANIFEST, PARTS, target_of, within_limits
 from vocalmark.models.base import Model, Target
 from vocalmark.models.catalogue import MODELS, model_class
 from vocalmark.models.novelty import ARRAYS
 
 LARGEST_MANIFEST = 20_000_000  # bytes
-LARGEST_SETTING = 100_000  # beyond any real width, count or number of epochs
 NUMBER = int | float
 REQUIRED: dict[str, dict[str, Any]] = {
     "selection": {"cut": dict, "speakers": list, "overlaps": bool, "predict": str},
@@ -95,12 +94,8 @@ class Bundle:
 
 
 def _require_sane(settings: dict[str, Any]) -> None:
-    """A stranger's bundle must not be able to ask for a network, or a number of windows, of any size."""
     for key, value in settings.items():
-        for number in value if isinstance(value, list) else [value]:
-            if isinstance(number, int | float) and not 0 <= number <= LARGEST_SETTING:
-                raise ValueError(f"its setting {key} is {number}")
-        if key in ("seconds", "step", "window") and not 0.01 <= value <= 60:
+        if not within_limits(key, value):
             raise ValueError(f"its setting {key} is {value}")
 
 

@@ -37,4 +37,5 @@ def label_frames(segments: Sequence[Segment], known: Spans, count: int) -> np.nd
     labels = np.column_stack([during("child"), during("adult"), during("child", "nonverbal")]).astype(np.int8)
     labels[during("child", "unknown"), NONVERBAL] = UNKNOWN
     labels[~contains(known, times)] = UNKNOWN
+    labels[during("other") & ~during("child") & ~during("adult")] = UNKNOWN  # no example of silence
     return labels

@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 class Completed(NamedTuple):
     recording: Recording
     uncertain: Spans  # to check, the least certain first
+    doubt: float
 
 
 def open_segmenter(bundle: Path | str | None, encoder: str | None = None) -> Segmenter:
@@ -45,6 +46,8 @@ def adapted_if_possible(segmenter: Segmenter, recording: Recording) -> Segmenter
 
 
 def complete(recording: Recording, segmenter: Segmenter, kinds: Scorer | None = None) -> Completed:
-    segments, uncertain = segmenter.segment(recording)
+    segments, uncertain, doubt = segmenter.segment(recording)
     recording = replace(recording, segments=segments, covered=as_spans([0, recording.duration]))
-    return Completed(kinds.label_kinds(with_vocalizations(recording)) if kinds else recording, uncertain)
+    return Completed(
+        kinds.label_kinds(with_vocalizations(recording)) if kinds else recording, uncertain, doubt
+    )

@@ -8,6 +8,7 @@ from vocalmark.intervals import Spans, as_spans, intersect, overlap
 from vocalmark.segments import Segment, spans_of
 
 OVERRUN = 1.0  # s past the end of the sound that players and rounded spans explain
+LONG_SILENCE = 60.0  # s
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +52,7 @@ def place(
     else:
         annotated = covered
         if annotated_to is None:
-            _check_reach(annotation, duration)
+            _check_reach(annotation, duration, annotated_from)
     segments = sorted(
         segment if low <= segment.start and segment.end <= high else _clip(segment, low, high)
         for low, high in covered.tolist()
@@ -71,7 +72,7 @@ def _clip(segment: Segment, low: float, high: float) -> Segment:
     return segment._replace(start=max(segment.start, low), end=min(segment.end, high))
 
 
-def _check_reach(annotation: Annotation, duration: float) -> None:
+def _check_reach(annotation: Annotation, duration: float, annotated_from: float | None) -> None:
     """An unfinished annotation must not turn the rest of a recording into silence."""
     if not annotation.segments:
         skipped = "; ".join(f"{count} {reason}" for reason, count in annotation.skipped.items())
@@ -85,4 +86,11 @@ def _check_reach(annotation: Annotation, duration: float) -> None:
             f"{annotation.path}: it ends at {last:g} s, in the first half of the {duration:g} s recording. "
             "Set annotated_to in the sheet: to where the annotator stopped, "
             f"or to {duration:g} if the rest is silent."
+        )
+    if annotated_from is None and (first := annotation.segments[0].start) > max(duration / 2, LONG_SILENCE):
+        raise UserError(
+            f"{annotation.path}: it starts at {first:g} s, in the second half of the {duration:g} s "
+            "recording. "
+            "Set annotated_from in the sheet: to where the annotator began, or to 0 if nobody vocalizes "
+            "before."
         )

@@ -194,7 +194,7 @@ def _raise_problems(path: Path, contents: Contents) -> None:
             f"{path}: unknown speaker: {', '.join(contents.unknown[label] for label in shown)}"
             + (f" and {more:,} more" if more else "")
             + ". Add this to the corpus's settings, with child, adult, other or ignore for each: "
-            f"`speakers: {{{line}}}`"
+            f"`speakers: {{{line}}}` (on the command line: --speaker LABEL=adult)"
         )
     if problems:
         raise UserError(*problems)

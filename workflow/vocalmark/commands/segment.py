@@ -55,7 +55,7 @@ def segment_files(
     measures = folder.ledger.setdefault(
         "measures", {}
     )  # of earlier calls too, as their annotations are still here
-    for path, (recording, uncertain) in zip(
+    for path, (recording, uncertain, _) in zip(
         media, segmented(media, model, adapt, kinds, encoder, speakers, problems), strict=True
     ):
         folder.write(path.stem, recording, uncertain, path.absolute())

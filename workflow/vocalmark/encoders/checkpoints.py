@@ -1,7 +1,7 @@
 """Finding an encoder's files, and naming exactly which ones were used.
 
 A pinned name is `<hub name>@<commit>` or `<absolute folder>@<digest of its files>`. Only JSON and
-safetensors are fetched or read, so a checkpoint can run no code.
+weights are fetched. Any but safetensors go through torch's weights-only reader, which runs no code.
 """
 
 import os
@@ -14,6 +14,7 @@ from vocalmark.files import digest, read_json, sha256
 CONFIG = "config.json"
 WEIGHTS = "model.safetensors"
 WEIGHTS_INDEX = "model.safetensors.index.json"  # of weights that come in several files
+OLD_WEIGHTS = "pytorch_model.bin"  # all that some published checkpoints have
 FILES = [CONFIG, "preprocessor_config.json", WEIGHTS, WEIGHTS_INDEX, "model-*-of-*.safetensors"]
 
 
@@ -63,20 +64,23 @@ def _split(name: str) -> tuple[str, str | None]:
 
 
 def _is_whole(folder: Path) -> bool:
-    return (folder / CONFIG).is_file() and any((folder / name).is_file() for name in (WEIGHTS, WEIGHTS_INDEX))
+    weights = (WEIGHTS, WEIGHTS_INDEX, OLD_WEIGHTS)
+    return (folder / CONFIG).is_file() and any((folder / name).is_file() for name in weights)
 
 
 def _require_whole(folder: Path, name: str) -> None:
     if not _is_whole(folder):
         raise UserError(
-            f"Encoder '{name}' lacks {CONFIG} or {WEIGHTS}. Pickled weights (.bin, .pt) are never read: "
-            "save the model to a folder with transformers' save_pretrained, and name that folder."
+            f"Encoder '{name}' lacks {CONFIG} or its weights. "
+            "Save the model to a folder with transformers' save_pretrained, and name that folder."
         )
 
 
 def _digest_of(folder: Path) -> str:
     _require_whole(folder, str(folder))
-    return digest({path.name: sha256(path) for pattern in FILES for path in folder.glob(pattern)})
+    return digest(
+        {path.name: sha256(path) for pattern in [*FILES, OLD_WEIGHTS] for path in folder.glob(pattern)}
+    )
 
 
 def _snapshot(name: str, revision: str | None) -> Path:
@@ -88,6 +92,8 @@ def _snapshot(name: str, revision: str | None) -> Path:
         if isinstance(cached, str) and _is_whole(Path(cached).parent):
             return Path(cached).parent
         folder = Path(hub.snapshot_download(name, revision=revision, allow_patterns=FILES))
+        if not _is_whole(folder):
+            hub.snapshot_download(name, revision=folder.name, allow_patterns=[OLD_WEIGHTS])
     except Exception as error:  # the hub and its HTTP client share no base class for their errors
         cause = str(error).strip().partition("\n")[0]
         raise UserError(

@@ -1,5 +1,6 @@
 """Loading the first blocks of a checkpoint with transformers: every weight from the file, or an error."""
 
+from pickle import UnpicklingError
 from typing import Any
 
 import torch
@@ -23,14 +24,14 @@ def load_frozen(architecture: Any, pinned: str, depth_key: str, depth: int | Non
             raise UserError(f"Encoder '{pinned}' has {config[depth_key]} blocks. Name one with {depth}.")
         model, report = architecture.from_pretrained(
             folder,
-            use_safetensors=True,
+            weights_only=True,
             local_files_only=True,
             dtype=torch.float32,
             output_loading_info=True,
             **({} if depth is None else {depth_key: depth}),
             **options,
         )
-    except (OSError, ValueError, SafetensorError) as error:
+    except (OSError, ValueError, SafetensorError, UnpicklingError) as error:
         raise UserError(f"Encoder '{pinned}' cannot be read ({error}). Fetch its files again.") from error
     # A vector that only masks frames during pre-training is absent from many checkpoints.
     if missing := sorted(set(report["missing_keys"]) - {"masked_spec_embed"}):

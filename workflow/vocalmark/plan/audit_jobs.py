@@ -97,9 +97,10 @@ class AuditJobs:
         quiet = any("noise/unknown" in entry.heard or entry.unlabelled > 1 for entry in task.own.entries)
         return {
             "covariates": ", ".join(self._covariates(task)),
-            "background": "the background where nobody vocalizes, and the files' properties"
-            if quiet
-            else "the files' properties, as no stretch is without a voice",
+            "background": (
+                "the background where nobody vocalizes" if quiet else "the quietest tenth of each recording"
+            )
+            + ", the bandwidth and the files' properties",
             "adult": "eGeMAPS",
         }
 

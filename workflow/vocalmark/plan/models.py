@@ -11,6 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from vocalmark.config.schema import Study
 from vocalmark.errors import UserError, suggest
 from vocalmark.features.catalogue import FEATURES, OF_A_RECORDING, READY_MADE
+from vocalmark.manifest import within_limits
 from vocalmark.models.catalogue import MODELS
 from vocalmark.models.spec import Input, ModelSpec
 from vocalmark.plan.tasks import TaskPlan
@@ -63,9 +64,19 @@ def resolve_settings(
             raise UserError(
                 f"grid.{name}.{key}: this is empty, or changes the features. Set one value under `settings`."
             )
-    if "encoder" in settings and (local := folder / Path(settings["encoder"]).expanduser()).is_dir():
-        settings["encoder"] = str(local.resolve())
+    if "encoder" in settings:
+        settings["encoder"] = _encoder(settings["encoder"], folder, f"settings.{name}.encoder")
     return settings, grid
+
+
+def _encoder(name: str, folder: Path, where: str) -> str:
+    """A folder's absolute path, or a hub name. A mistyped path must not be taken for a hub name."""
+    local = folder / Path(name).expanduser()
+    if local.is_dir():
+        return str(local.resolve())
+    if name.startswith((".", "~", "/")) or (folder / Path(name).parts[0]).is_dir():
+        raise UserError(f"{where}: there is no folder {local}. Correct the path.")
+    return name
 
 
 def _checked(spec: ModelSpec, where: str, key: str, value: Any) -> Any:
@@ -92,7 +103,7 @@ def _checked(spec: ModelSpec, where: str, key: str, value: Any) -> Any:
         if kind in (int, float) and key not in spec.choices:
             share = bool(re.search("dropout|smoothing", key))
             lowest_allowed = share or "decay" in key or min(examples) == 0
-            if not (0 <= each < (1 if share else float("inf"))) or (each == 0 and not lowest_allowed):
+            if not within_limits(key, each) or (share and each >= 1) or (each == 0 and not lowest_allowed):
                 raise UserError(
                     f"{where}.{key}: found {each}, which is out of range. Give a value like {default!r}."
                 )

@@ -9,6 +9,7 @@ from typing import Any
 
 from vocalmark.config.presets import load_preset, with_preset
 from vocalmark.config.schema import Study
+from vocalmark.encoders.families import ALL_BLOCKS
 from vocalmark.features.catalogue import FEATURES
 from vocalmark.masking import Mask
 from vocalmark.models.catalogue import MODELS
@@ -142,14 +143,14 @@ def _model(model: ModelPlan) -> dict[str, Any]:
     searched = {key: f"one of {_words(values)}" for key, values in model.grid.items()}
     settings = {key: _words(value) for key, value in model.settings.items()} | searched
     described = {
-        features.methods.format(**{key: _words(value) for key, value in own.items()}): list(
+        _unlimited(features.methods.format(**{key: _words(value) for key, value in own.items()})): list(
             features.citations
         )
         for features, own in sets
     }
     return {
         "name": model.name,
-        "methods": model.spec.methods.format(**settings),
+        "methods": _unlimited(model.spec.methods.format(**settings)),
         "own_citations": list(model.spec.citations),
         "citations": list(dict.fromkeys(chain(model.spec.citations, *described.values()))),
         "settings": "; ".join(f"{key}: {value}" for key, value in settings.items()),
@@ -159,6 +160,12 @@ def _model(model: ModelPlan) -> dict[str, Any]:
         "adapts": model.spec.adapts,
         "grid": list(model.grid),
     }
+
+
+def _unlimited(text: str) -> str:
+    """Without the limits that are set so high as to be none."""
+    text = re.sub(r"of at most 100000 batches of", "in batches of", text)
+    return re.sub(rf"(up to|at most) {ALL_BLOCKS} blocks", "all its blocks", text)
 
 
 def _words(value: Any) -> str:

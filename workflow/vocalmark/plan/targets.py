@@ -26,7 +26,20 @@ CASES = {
     "voice",
     "speech",
 }
-CONTROLS = {"td", "typical", "control", "no", "false", "0", "negative", "nt", "hc", "non-asd", "non_asd"}
+CONTROLS = {
+    "td",
+    "typ",
+    "typical",
+    "typically developing",
+    "neurotypical",
+    "nt",
+    "control",
+    "hc",
+    "non-asd",
+    "non_asd",
+}
+CONTROLS |= {"no", "false", "0", "negative"}
+UNDECIDED = {"pending", "unknown", "unclear", "unsure", "tbd", "tbc", "missing", "?", "-"}
 _ANNOTATED = {
     "speaker": (("child", "adult"), {"adult": ["adult"], "child": ["child"]}),
     "kind": (KINDS, {"nonverbal": ["nonverbal"], "speech": list(SPEECH_KINDS)}),
@@ -152,4 +165,27 @@ def _classes(task: Task, groups: dict[str, list[str]], found: Sequence[str]) -> 
             f"`classes` names '{absent[0]}', which is no value of '{task.target}'. "
             f"{suggest(absent[0], unused)}"
         )
+    _check_catch(task, names, numbers, found)
     return {"name": task.target, "classes": names, "scale": None, "numbers": numbers}
+
+
+def _check_catch(task: Task, names: list[str], numbers: dict[str, int], found: Sequence[str]) -> None:
+    """That `*` sweeps up nothing that it should not, and that no class stays empty."""
+    swept = [value for value in found if OTHERS in numbers and spelling(value) not in numbers]
+    controls_named = any(value in CONTROLS for value in numbers)
+    for value in (
+        value for value in swept if spelling(value) in UNDECIDED | (CONTROLS if controls_named else set())
+    ):
+        raise UserError(
+            f"`*` would put '{value}' in the class '{names[numbers[OTHERS]]}'. Empty those cells, or list "
+            "the "
+            f"values of each class under `classes`. The column has: {', '.join(found)}."
+        )
+    if task.target not in OF_EXAMPLES:
+        for name in set(names) - {
+            names[n] for value in found if (n := class_number(value, numbers)) is not None
+        }:
+            raise UserError(
+                f"no row is of the class '{name}'. Give its values under `classes`. The column has: "
+                f"{', '.join(found)}."
+            )

@@ -74,10 +74,15 @@ def require_labels(recording: Recording, alone: bool) -> None:
     problems.raise_any()
 
 
+def frame_doubt(probabilities: np.ndarray) -> np.ndarray:
+    """The chance, by the model's own account, that a frame is wrong."""
+    speakers = probabilities[:, [CHILD, ADULT]]
+    return np.minimum(speakers, 1 - speakers).max(axis=1)
+
+
 def uncertain(probabilities: np.ndarray) -> Spans:
     """The stretches that a person should check, the least certain first."""
-    speakers = probabilities[:, [CHILD, ADULT]]
-    doubt = np.minimum(speakers, 1 - speakers).max(axis=1)
+    doubt = frame_doubt(probabilities)
     firsts = np.arange(0, len(doubt), STRETCH)
     means = np.add.reduceat(doubt, firsts) / STRETCH
     worst = np.argsort(-means, kind="stable")[: min(MOST_STRETCHES, math.ceil(MOST_SHARE * len(means)))]

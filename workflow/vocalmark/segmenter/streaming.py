@@ -12,6 +12,7 @@ from vocalmark.intervals import Spans, as_spans, contains, intersect, subtract
 from vocalmark.recording import Recording
 from vocalmark.segmenter.labels import (
     WHAT_TO_LABEL,
+    frame_doubt,
     require_labels,
     to_segments,
     uncertain,
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 class Segmentation(NamedTuple):
     segments: list[Segment]  # sorted by start
     uncertain: Spans  # to check, the least certain first
+    doubt: float  # the mean over the frames, of which those that a person labelled have none
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,4 +63,6 @@ class Segmenter:
         probabilities[contains(recording.annotated, (np.arange(len(probabilities)) + 0.5) / FRAME_RATE)] = 0
         rest = subtract([0, recording.duration], recording.annotated)
         doubtful = [piece for span in uncertain(probabilities) for piece in intersect(span, rest)]
-        return Segmentation(segments, as_spans(doubtful))
+        return Segmentation(
+            segments, as_spans(doubtful), float(frame_doubt(probabilities).sum() / max(len(probabilities), 1))
+        )

@@ -17,7 +17,7 @@ from vocalmark.review import ReviewFolder, unheard
 from vocalmark.tables.export import write_csv
 
 log = logging.getLogger(__name__)
-COLUMNS = {"recording": pl.String, "seconds_to_check": pl.Float64, "file": pl.String, "note": pl.String}
+COLUMNS = {"recording": pl.String, "doubt": pl.Float64, "file": pl.String, "note": pl.String}
 RESERVED = re.compile(r'[<>:"/\\|?*%\x00-\x1f]|^\.')  # in a file's name, on some system
 
 
@@ -31,9 +31,10 @@ def run(spec: dict[str, Any], output: Path) -> None:
     review = ReviewFolder(folder, [folder / name for name in spec["inputs"]])
     for name, found in (item for path in spec["automatic"] for item in read_json(Path(path)).items()):
         uncertain, stem = intervals.as_spans(found.pop("uncertain")), file_stem(name)
+        doubt = round(found.pop("doubt"), 4)
         recording = from_json(found)
         for path in review.write(stem, recording, uncertain, Path(spec["paths"][name])):
             log.info("%s has been edited, and is left as it is", path)
-        rows.append((name, intervals.total(uncertain), f"{folder.name}/{stem}.TextGrid", unheard(recording)))
+        rows.append((name, doubt, f"{folder.name}/{stem}.TextGrid", unheard(recording)))
     table = pl.DataFrame(rows, schema=COLUMNS, orient="row")
-    write_csv(table.sort(pl.col("note").is_null(), -pl.col("seconds_to_check"), "recording"), output)
+    write_csv(table.sort(pl.col("note").is_null(), -pl.col("doubt"), "recording"), output)

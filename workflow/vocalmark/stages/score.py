@@ -10,7 +10,7 @@ from typing import Any
 import polars as pl
 
 from vocalmark.evaluation import usefulness
-from vocalmark.evaluation.statistics import Method, Row, all_statistics, describe, differences
+from vocalmark.evaluation.statistics import UNITS, Method, Row, all_statistics, describe, differences
 from vocalmark.files import atomic, read_json
 from vocalmark.labels import visit_ranks
 from vocalmark.stages import score_tables as tables
@@ -64,10 +64,12 @@ def _statistics(spec: Mapping[str, Any], fitted: Fitted) -> Iterator[Row]:
         place = {
             "corpus": fitted.own,
             "subset": "validation",
-            "unit": unit,
             "note": "These rows chose the model, so they flatter it.",
         }
-        yield from (row | place for row in describe(validation.per(unit), Method(0, seed)))
+        for each in UNITS:
+            yield from (
+                row | place | {"unit": each} for row in describe(validation.per(each), Method(0, seed))
+            )
 
 
 def _calibration(spec: Mapping[str, Any], fitted: Fitted) -> Iterator[Row]:

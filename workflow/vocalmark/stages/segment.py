@@ -14,6 +14,6 @@ def run(spec: dict[str, Any], output: Path) -> None:
     segmenter, kinds = open_segmenter(spec["paths"]["segmenter"]), open_kinds(spec["paths"].get("kinds"))
     for name, labels in progress(spec["labels"].items(), "recordings"):
         recording = labelled(name, decoded[name], labels)
-        recording, uncertain = complete(recording, adapted_if_possible(segmenter, recording), kinds)
-        found[name] = to_json(recording) | {"uncertain": uncertain.tolist()}
+        recording, uncertain, doubt = complete(recording, adapted_if_possible(segmenter, recording), kinds)
+        found[name] = to_json(recording) | {"uncertain": uncertain.tolist(), "doubt": doubt}
     write_json(output, found)

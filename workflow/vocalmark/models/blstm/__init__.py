@@ -23,7 +23,7 @@ _PAPER = {
     "learning_rate": 1e-3,
     "rate_decay": 0.9,
 }
-_WINDOWS = {"window": 0.2, "step": 0.1}  # s
+_WINDOWS = {"window": 0.2, "step": 0.1, "seconds": 1.0}  # s; a shorter piece is padded to the last
 SHORTEST_WINDOW = 0.06  # s; openSMILE gives no functionals of less
 _QUICK = {"epochs": 10, "steps": 200, "patience": 3}
 

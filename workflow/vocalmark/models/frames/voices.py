@@ -25,6 +25,7 @@ NETWORK_SHARE = (
 # Below the first separation, in standard deviations, two clusters are one voice that was cut in two.
 SEPARATION = (3.5, 6.0)
 PAIR_ODDS = 5.0  # log-odds that two distinct voices are a child and an adult, not two of a kind
+FEW_CHUNKS = (5, 15)  # a cluster this small stands apart by chance
 SAME_PEOPLE_ODDS = 4.0  # where two voices differ just as those labelled in another recording do
 
 
@@ -164,12 +165,18 @@ class Voices:
             return Verdict(evidence, 1.0)
         first, second = (np.average(ages, weights=sizes * side) for side in (split.side, ~split.side))
         alike = SAME_PEOPLE_ODDS * _cosine(known.direction, split.direction) if known else 0.0
-        return _name(evidence, first + alike, second - alike, split.separation)
+        return _name(
+            evidence,
+            first + alike,
+            second - alike,
+            split.separation,
+            min(sizes[split.side].sum(), sizes[~split.side].sum()),
+        )
 
 
-def _name(evidence: np.ndarray, first: float, second: float, separation: float) -> Verdict:
+def _name(evidence: np.ndarray, first: float, second: float, separation: float, smaller: int) -> Verdict:
     """Given each cluster's log-odds of a child: a child and an adult either way round, or two of a kind."""
-    pair = PAIR_ODDS * np.interp(separation, SEPARATION, (0, 1))
+    pair = PAIR_ODDS * np.interp(separation, SEPARATION, (0, 1)) * np.interp(smaller, FEW_CHUNKS, (0, 1))
     either, both = (first - second) / 2, (first + second) / 2
     odds = np.array([pair + either, pair - either, both, -both])
     steady = np.full_like(evidence, 1 / CHUNK)

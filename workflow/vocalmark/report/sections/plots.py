@@ -20,7 +20,10 @@ def blocks(task: Task) -> Iterator[Block]:
     if task.type == "regression":
         yield _estimates(task)
     elif task.type == "classification":
-        yield _confusion(task)
+        yield _confusion(task, task.unit)
+        by_example = task.outline["selection"]["predict"] == "example"
+        if task.unit != "example" and by_example and not all(m["pooled"] for m in task.outline["models"]):
+            yield _confusion(task, "example")
         yield from _calibration(task)
     else:
         yield from _agreement(task)
@@ -71,11 +74,11 @@ def _visits(task: Task, corpus: str) -> dict[str, pl.DataFrame]:
     return {"": tested}
 
 
-def confusion_counts(task: Task, model: str, corpus: str) -> pl.DataFrame:
+def confusion_counts(task: Task, model: str, corpus: str, unit: str | None = None) -> pl.DataFrame:
     """For every pair of classes: the count in an average run, and its share of the true class."""
     facts = task.study.outline
     by_repeat = corpus.partition("+")[0] == facts["corpus"] and facts["splits"]["method"] in POOLED_BY_REPEAT
-    rows = task.predictions(model, task.unit).filter(pl.col("corpus").is_in(corpus.split("+")))
+    rows = task.predictions(model, unit or task.unit).filter(pl.col("corpus").is_in(corpus.split("+")))
     runs = rows.select(pl.struct(["repeat"] if by_repeat else RUN).n_unique()).collect().item()
     counts = rows.group_by("truth", "predicted").agg(count=pl.len() / max(runs, 1)).collect()
     pairs = [(truth, predicted) for truth in task.classes for predicted in task.classes]
@@ -87,25 +90,29 @@ def confusion_counts(task: Task, model: str, corpus: str) -> pl.DataFrame:
     )
 
 
-def _confusion(task: Task) -> Plot:
+def _confusion(task: Task, unit: str) -> Plot:
     wanted = [
         (model, corpus) for model in task.models for corpus in task.test_sets if task.result(model, corpus)
     ]
     shown = wanted[: min(12, MOST_CELLS // len(task.classes) ** 2)]
     data = pl.concat(
-        confusion_counts(task, model, corpus).select(
+        confusion_counts(task, model, corpus, unit).select(
             pl.lit(_panel(task, model, corpus)).alias("panel"), pl.all()
         )
         for model, corpus in shown
     )
     note = (
         "A cell gives its share of the true class and, where there is room, its number of "
-        f"{UNITS[task.unit]}s in an average run."
+        f"{UNITS[unit]}s in an average run."
     )
     if len(shown) < len(wanted):
         note += f" These are the first {len(shown)} of {len(wanted)} matrices."
     return Plot(
-        "confusion", f"{task.label}: confusion matrices.", confusion.draw(data, task.classes), data, note
+        "confusion" if unit == task.unit else f"confusion-{unit}",
+        f"{task.label}: confusion matrices, per {UNITS[unit]}.",
+        confusion.draw(data, task.classes),
+        data,
+        note,
     )
 
 

@@ -73,7 +73,7 @@ def details(task: Task) -> Iterator[Table]:
         )
         yield _wide(task, "units", "Results at other units.", rows, [*place, "unit"], main, note)
     if len(rows := task.statistics.filter(subset="validation")):
-        yield _wide(task, "validation", f"Results {per} in the validation children.", rows, ["model"], main)
+        yield _wide(task, "validation", "Results in the validation children.", rows, ["model", "unit"], main)
     if len(rows := task.scores("comparisons")):
         note = (
             "Both models are resampled by the same children. An interval that holds zero does not tell "
