@@ -1,6 +1,7 @@
 """The quick, seeded version of benchmarks/calibration.py. Its bounds allow for so few cohorts."""
 
 import pytest
+
 from benchmarks import calibration
 
 

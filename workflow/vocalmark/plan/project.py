@@ -15,6 +15,7 @@ from vocalmark.files import digest
 from vocalmark.models.spec import Input
 from vocalmark.plan import analysis_jobs, segment_jobs
 from vocalmark.plan.audit_jobs import AuditJobs
+from vocalmark.plan.checking import check_columns, check_names
 from vocalmark.plan.code import LIBRARIES, version
 from vocalmark.plan.corpus_jobs import CorpusJobs, Request
 from vocalmark.plan.fit_jobs import FitJobs
@@ -23,7 +24,7 @@ from vocalmark.plan.jobs import Cost, Job, Jobs, outputs_of
 from vocalmark.plan.models import describe_input
 from vocalmark.plan.outline import outline_corpus, outline_study
 from vocalmark.plan.sources import add_sources, sheet_of
-from vocalmark.plan.studies import StudyPlan, check_columns, check_names, plan_study
+from vocalmark.plan.studies import StudyPlan, plan_study
 from vocalmark.plan.study_jobs import add_study
 
 RECORDED = (

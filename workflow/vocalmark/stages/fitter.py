@@ -4,7 +4,7 @@ import math
 import shutil
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -12,24 +12,19 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from vocalmark import intervals
 from vocalmark.errors import UserError
-from vocalmark.evaluation.resampling import shuffle_rows, varies_within
 from vocalmark.features.store import read_features
-from vocalmark.files import write_json
-from vocalmark.labels import OF_EXAMPLES
-from vocalmark.manifest import pseudonym, target_of, write_manifest
+from vocalmark.manifest import target_of
 from vocalmark.models.base import Model, Rows, Training
-from vocalmark.models.novelty import describe_matrices, describe_training
 from vocalmark.models.search import fit_best
 from vocalmark.sample import combine
-from vocalmark.segments import spans_of
-from vocalmark.stages.dataset import TEST, TRAIN, VALIDATION, Dataset, Part, Run, Tested, run_columns
+from vocalmark.stages.dataset import TRAIN, VALIDATION, Dataset, Part, Run, Tested, run_columns
+from vocalmark.stages.keeping import keep
 from vocalmark.stages.pinning import pinned
+from vocalmark.stages.shuffling import donor_rows
 
 MOST_EMBEDDED = 2000  # test examples of the first run whose vectors are kept, to be drawn
 CHECKED = 48  # values; a silent child's matrices have only their 49th, the count
-LEAST_SPEECH = (0.2, 10.0)  # s; the bounds of what a bundle asks of a new recording
 
 
 class Fitter:
@@ -40,7 +35,8 @@ class Fitter:
         self.target = target_of(self.design["target"])
         self.settings = pinned(spec["settings"], spec["encoders"])
         self.rows, self.sources = cache(self._rows), cache(self._sources)
-        self.shuffled, self.featureless = cache(self._shuffled), cache(self._featureless)
+        self.featureless = cache(self._featureless)
+        self.shuffled = cache(partial(donor_rows, data, self.reading["per_recording"], spec["permutations"]))
 
     def inputs(self, part: Part) -> Rows:
         batches = self.spec["features"][part.corpus]
@@ -91,8 +87,7 @@ class Fitter:
                     self.predict(model, Tested(self.data.own, held, held[:0]), run, "validation", folder)
                 )
             if number == self.spec["kept"] and not count:
-                self._keep(model, np.union1d(train, validation), folder / "model")
-            write_json(folder / "chosen.json", {key: model.settings[key] for key in self.spec["grid"]})
+                keep(self.spec, self.data, model, own, np.union1d(train, validation), folder / "model")
             shutil.rmtree(scratch, ignore_errors=True)
         if tables:
             pl.concat(tables).write_parquet(folder / "predictions.parquet")
@@ -153,73 +148,6 @@ class Fitter:
             ],
             dtype=bool,
         )
-
-    def _keep(self, model: Model, trained: np.ndarray, folder: Path) -> None:
-        folder.mkdir()
-        model.save(folder)
-        inputs = {
-            name: how | {"settings": pinned(how["settings"], self.spec["encoders"])}
-            for name, how in self.reading["inputs"].items()
-        }
-        manifest = {
-            "model": self.spec["model"],
-            "settings": dict(model.settings),
-            "reading": self.reading | {"inputs": inputs},
-        }
-        manifest |= {key: self.design[key] for key in ("target", "selection")}
-        write_manifest(folder, manifest | {"training": self.describe_training(trained)})
-
-    def describe_training(self, trained: np.ndarray) -> dict[str, Any]:
-        own, rows = self.data.own, self.rows(self.data.own).take(trained)
-        owner = own.sample.items(self.reading["per_recording"])[1][trained]
-        recordings, target = np.unique(owner), self.design["target"]["name"]
-        # As `predict` will judge them: each recording, or each example if the target is its own.
-        groups = np.split(
-            np.arange(len(rows)), np.flatnonzero((np.diff(owner) > 0) | (target in OF_EXAMPLES)) + 1
-        )
-        whole = own.sample.items(recordings=True)[0]
-        ready = [whole[number] for number in recordings if whole[number].recording.audio is None]
-        # Ready matrices are then all that a model can read, so any of its inputs holds them.
-        batches = next(iter(self.spec["features"][own.corpus].values()), None) if ready else None
-        speech = [
-            intervals.total(spans_of(own.sample.recordings[number].segments, "child"))
-            for number in recordings
-        ]
-        return {
-            "rows": len(rows),
-            "recordings": len(recordings),
-            "heard": sorted(map(pseudonym, set(own.participant[recordings].tolist()))),
-            "least_child_seconds": float(np.clip(np.quantile(speech, 0.05) / 2, *LEAST_SPEECH)),
-            "matrices": describe_matrices(read_features(batches, ready)[0]) if batches else None,
-            "features": describe_training(rows, groups) if target != "diarization" else None,
-        }
-
-    def _shuffled(self, repeat: int) -> np.ndarray | None:
-        """[row, shuffle]: the row whose label each takes. None where labels differ within a recording.
-
-        A k-fold is balanced on the true labels, which free shuffles would not be. That alone would make
-        them score lower, so each repeat shuffles within its own test folds and takes its share of the count.
-        """
-        own = self.data.own
-        _, owner = own.sample.items(self.reading["per_recording"])
-        y, count, block = self.rows(own).y, self.spec["permutations"], None
-        if varies_within(owner, y):
-            return None
-        _, first, row = np.unique(owner, return_index=True, return_inverse=True)
-        units = self.rows(own).child[first]
-        if self.design["method"] == "kfold":
-            runs = [run for run in self.design["runs"] if run["repeat"] == repeat]
-            count = math.ceil(count * len(runs) / len(self.design["runs"]))
-            if len(np.unique(units)) >= 3 * len(runs):
-                block = np.array([np.array(list(run["roles"]))[units] == TEST for run in runs]).argmax(axis=0)
-        recordings, rng = owner[first], np.random.default_rng([self.design["seed"], 4, repeat])
-        participant, visit = (
-            np.unique(own.participant[recordings], return_inverse=True)[1],
-            own.visit[recordings],
-        )
-        return first[
-            shuffle_rows(y[first], units, count, rng, block=block, participant=participant, visit=visit)
-        ][row]
 
     def _refit(self, run: Run, train: np.ndarray, test: np.ndarray, folder: Path) -> None:
         own = self.data.own

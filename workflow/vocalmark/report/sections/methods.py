@@ -11,7 +11,7 @@ from vocalmark.report import wording
 from vocalmark.report.blocks import Block, Items, Section, Text
 from vocalmark.report.results import Results, Study
 from vocalmark.report.sections import design
-from vocalmark.split_methods import CROSS_VALIDATED
+from vocalmark.split_methods import CROSS_VALIDATED, FEWEST_PER_FOLD
 
 SNAKEMAKE = "Mölder et al. (2021). Sustainable data analysis with Snakemake."
 OTHER_CHECKS = {
@@ -33,7 +33,6 @@ BASELINES = {
     "background": "the background with the files' properties",
     "adult": "the adult's voice",
 }
-FEWEST_PER_FOLD = 3  # children, on average, for a k-fold's shuffles to stay within its test folds
 
 
 class References:
