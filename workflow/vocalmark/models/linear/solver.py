@@ -53,10 +53,12 @@ class Solver:
         errors = np.einsum("vanlo,vanlo->val", residuals, residuals) + 1e-12
         slopes, line_errors, inflation = self._lines(labels)
         # Each candidate's likelihood, with children and not rows as the independent observations.
-        # Beforehand, all the single features together are as likely as one view.
+        # Beforehand, the single features together are as likely as one view, and the first view, which
+        # holds every feature, is as likely as all the rest.
         least = np.minimum(errors.min(axis=(0, 1)), line_errors.min(axis=0))
         shares, line_shares = ((found / least) ** (-self.children / 2) for found in (errors, line_errors))
         line_shares *= len(PENALTIES) / len(line_shares)
+        shares[0] *= len(self.views)
         whole = shares.sum(axis=(0, 1)) + line_shares.sum(axis=0)
         shares, line_shares = shares / whole, line_shares / whole
         weights = slopes * line_shares[..., None]
