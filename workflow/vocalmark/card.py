@@ -61,7 +61,10 @@ def _lines(
         ),
         "",
     )
-    yield from (f"- {_text(citation)}" for citation in filter(None, [about["citation"], *about["citations"]]))
+    by_title = {
+        work.partition("). ")[2] or work: work for work in (*about["citations"], about["citation"]) if work
+    }
+    yield from (f"- {_text(work)}" for work in by_title.values())
     yield from ("", "## Results", "")
     if about["method"] in CROSS_VALIDATED:
         yield (
