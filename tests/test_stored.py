@@ -1,4 +1,4 @@
-"""Bundles that released versions wrote, on the demo's synthetic cohort. Never regenerate them: add a new one."""
+"""Bundles that released versions wrote, on the synthetic cohort. Never regenerate one: add another."""
 
 import numpy as np
 import pytest
