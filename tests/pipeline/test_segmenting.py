@@ -129,8 +129,8 @@ def test_files_to_review_are_named_as_people_wrote_the_recording():
 def test_a_recording_with_one_speaker_missing_is_the_first_to_review(tmp_path):
     both = [Segment(0, 1, "child"), Segment(1, 2, "adult")]
     found = {
-        name: to_json(Recording(name, None, 9.0, segments)) | {"uncertain": uncertain}
-        for name, segments, uncertain in (("a", both, []), ("b", both, [[0, 2]]), ("c", both[:1], []))
+        name: to_json(Recording(name, None, 9.0, segments)) | {"uncertain": [], "doubt": doubt}
+        for name, segments, doubt in (("a", both, 0.01), ("b", both, 0.1), ("c", both[:1], 0.0))
     }
     write_json(tmp_path / "found.json", found)
     spec = {"folder": tmp_path, "inputs": [], "automatic": [tmp_path / "found.json"]}

@@ -16,6 +16,7 @@ from vocalmark.models.linear.ridge import Blend
 from projects import project_of, read_rows, rows_of, run_here, statistic, verdicts, write_config, write_rows
 
 pytestmark = pytest.mark.xdist_group("studies")
+COINS = ("coin_1", "coin_2", "coin_3", "coin_4")
 FEW = {"permutations": 199}
 DIAGNOSIS = FEW | {"corpus": "lab", "tasks": {"t": {"target": "diagnosis"}}}
 
@@ -24,7 +25,9 @@ DIAGNOSIS = FEW | {"corpus": "lab", "tasks": {"t": {"target": "diagnosis"}}}
 def project(tmp_path_factory, cohort):
     """Recordings of the `phone` cohort are cut at 2 kHz. Pairs of children are siblings."""
     folder, rows = tmp_path_factory.mktemp("studies"), rows_of(cohort)
+    coins = np.random.default_rng(0).permuted(np.tile(["heads", "tails"], (len(COINS), 12)), axis=1)
     for number, row in enumerate(rows):
+        row |= dict(zip(COINS, coins[:, number // 2].tolist(), strict=True))
         row |= {"family": f"f{number // 4}", "split": ["test", "train", "dev", "train"][number // 12]}
     spoiled = []
     for row in rows:
@@ -49,6 +52,7 @@ def project(tmp_path_factory, cohort):
         "severity": FEW
         | {"preset": "severity", "corpus": "lab", "models": ["auto"], "splits": {"count": 4, "repeats": 2}},
         "plain": DIAGNOSIS | {"tasks": both, "models": ["auto", "svm_egemaps"], "splits": {"repeats": 3}},
+        "coins": DIAGNOSIS | {"tasks": {coin: {"target": coin} for coin in COINS}, "covariates": []},
         "speaker": FEW
         | {"corpus": "lab", "tasks": {"t": {"target": "speaker"}}, "models": ["linear_egemaps"]},
         "holdout": DIAGNOSIS
@@ -77,7 +81,7 @@ def results(project):
     return vocalmark.load_results(project)
 
 
-def test_planted_effects_are_found_and_the_coin_is_not(project):
+def test_planted_effects_are_found_and_coins_are_not(project):
     found = {
         "sa": statistic(project / "results", "severity", task="sa", statistic="r"),
         "total": statistic(project / "results", "severity", task="total", statistic="r"),
@@ -87,7 +91,10 @@ def test_planted_effects_are_found_and_the_coin_is_not(project):
         row["value"] > 0.65 and row["p"] < 0.05 and row["low"] < row["value"] < row["high"] + 1e-9
         for row in found.values()
     )
-    assert statistic(project / "results", "plain", task="coin", model="auto", statistic="uar")["p"] > 0.05
+    # Any one coin is significant one time in twenty.
+    coins = [statistic(project / "results", "coins", task=coin, statistic="uar") for coin in COINS]
+    assert np.mean([row["value"] for row in coins]) < 0.6
+    assert sum(row["p"] < 0.05 for row in coins) <= 1
     assert statistic(project / "results", "speaker", unit="example", statistic="uar")["value"] > 0.9
 
 

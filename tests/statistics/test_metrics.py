@@ -239,7 +239,7 @@ def test_prediction_intervals_from_few_children_still_cover():
 def test_the_offsets_of_fits_do_not_pass_for_reliability():
     rng, child = np.random.default_rng(0), np.arange(200).repeat(2)
     found = predictions(rng.normal(size=400), rng.normal(size=400) + 3 * (child % 5), child)
-    row = next(usefulness.over_visits(replace(found, fit=child % 5), np.tile([0, 1], 200), HELD_OUT))
+    row = next(usefulness.over_visits(replace(found, fit=child % 5, visit=np.tile([0, 1], 200)), HELD_OUT))
     assert abs(row["value"]) < 0.15
 
 
@@ -248,5 +248,8 @@ def test_a_model_that_knows_the_child_but_not_the_visit_is_reliable_and_blind_to
     child, visit = np.arange(300).repeat(2), np.tile([1, 0], 300)
     level = rng.normal(0, 2, 300)[child]
     found = predictions(level + rng.normal(size=600), level + rng.normal(size=600), child)
-    rows = {row["statistic"]: row["value"] for row in usefulness.over_visits(found, visit, HELD_OUT)}
+    rows = {
+        row["statistic"]: row["value"]
+        for row in usefulness.over_visits(replace(found, visit=visit), HELD_OUT)
+    }
     assert rows == pytest.approx({"retest_icc": 4 / 5, "change_r": 0}, abs=0.08)

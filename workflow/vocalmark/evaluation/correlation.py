@@ -14,12 +14,17 @@ class Correlations(NamedTuple):
 
 
 def correlate(
-    measures: np.ndarray, labels: np.ndarray, child: np.ndarray, count: int, seed: int
+    measures: np.ndarray,
+    labels: np.ndarray,
+    child: np.ndarray,
+    count: int,
+    seed: int,
+    visit: np.ndarray | None = None,
 ) -> Correlations:
     """Pearson's r of each column of `measures` [row, column], over the rows where it is known."""
     known = np.isfinite(measures)
     shuffled = np.column_stack(
-        [labels, labels[shuffle_rows(labels, child, count, np.random.default_rng(seed))]]
+        [labels, labels[shuffle_rows(labels, child, count, np.random.default_rng(seed), visit=visit)]]
     )
     shuffled = shuffled - labels.mean()
     with np.errstate(divide="ignore", invalid="ignore"):

@@ -29,7 +29,9 @@ def _fixed(predictions: Predictions, count: int, seed: int) -> Null:
     _, first, row = np.unique(predictions.recording, return_index=True, return_inverse=True)
     own, rng = predictions.take(first), np.random.default_rng(seed)
     return Null(
-        own.truth[shuffle_rows(own.truth, own.child, count, rng, participant=own.participant)],
+        own.truth[
+            shuffle_rows(own.truth, own.child, count, rng, participant=own.participant, visit=own.visit)
+        ],
         None,
         row,
         False,

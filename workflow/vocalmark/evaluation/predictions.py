@@ -40,6 +40,7 @@ class Predictions:
     # Names groups of rows whose metrics are computed apart and averaged, as over sessions.
     averaged_over: np.ndarray | None = None
     fit: np.ndarray | None = None  # the number of the fit that made each
+    visit: np.ndarray | None = None  # its place in time, or -1
     why_no_null: str = NO_REFIT
     cross_validated: bool = False  # each tested child also trained the fits that tested the others
 
@@ -57,7 +58,17 @@ class Predictions:
         return replace(self, **joined, null=None)  # type: ignore[arg-type]
 
     def _arrays(self) -> dict[str, Any]:
-        names = ("run", "child", "participant", "recording", "truth", "output", "averaged_over", "fit")
+        names = (
+            "run",
+            "child",
+            "participant",
+            "recording",
+            "truth",
+            "output",
+            "averaged_over",
+            "fit",
+            "visit",
+        )
         return {name: values for name in names if (values := getattr(self, name)) is not None}
 
     def per(self, unit: str) -> Self:

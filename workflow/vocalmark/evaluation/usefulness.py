@@ -101,9 +101,10 @@ def of_scores(predictions: Predictions, seed: int) -> Iterator[Row]:
     )
 
 
-def over_visits(predictions: Predictions, visit: np.ndarray, method: Method) -> Iterator[Row]:
-    """Between each child's first two visits. `visit` ranks each recording's, with -1 for unknown."""
-    rank = visit[predictions.recording]
+def over_visits(predictions: Predictions, method: Method) -> Iterator[Row]:
+    """Between each child's first two visits."""
+    rank = predictions.visit
+    assert rank is not None
     order = np.lexsort([rank, predictions.participant, predictions.run])
     order = order[rank[order] >= 0]
     keys = np.column_stack([predictions.run, predictions.participant])[order]

@@ -10,7 +10,7 @@ from vocalmark import layout
 from vocalmark.config.loading import load_config
 from vocalmark.errors import Problems, suggest
 from vocalmark.examples import DEFAULT_CUT
-from vocalmark.features.catalogue import OF_A_RECORDING, TABLES
+from vocalmark.features.catalogue import OF_A_RECORDING, READY_MADE, TABLES
 from vocalmark.files import digest
 from vocalmark.models.spec import Input
 from vocalmark.plan import analysis_jobs, segment_jobs
@@ -91,7 +91,14 @@ class Project:
                         check_columns(study, self.corpora)
                     else:
                         self.studies[name] = plan_study(name, study, self.corpora, self.folder)
-        for name in self.corpora:
+        for name, inventory in self.corpora.items():
+            if any(entry.row.features for entry in inventory.entries.values()):
+                self.problems += [
+                    f"{self.config_file}: corpora.{name}.features: '{request.features}' needs audio, and "
+                    "some rows have `features`. Remove it."
+                    for request in _asked_for(inventory)
+                    if request.features != READY_MADE
+                ]
             for key, path in self._bundles(name).items():
                 maker = segment_jobs.made_here(path, self.root)[:1]
                 if not maker or maker[0] in self.studies or maker[0] not in self.config.studies:
@@ -178,5 +185,9 @@ class Project:
 
 def _asked_for(corpus: Inventory) -> list[Request]:
     ready_made = any(entry.row.features for entry in corpus.entries.values())
-    names = [OF_A_RECORDING.get(name, name) if ready_made else name for name in corpus.config.features]
+    names = [
+        OF_A_RECORDING.get(name, name) if ready_made else name
+        for name in corpus.config.features
+        if name in TABLES
+    ]
     return [Request.of(describe_input(Input(name)), DEFAULT_CUT) for name in names]

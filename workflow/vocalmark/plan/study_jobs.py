@@ -38,7 +38,7 @@ def _score(fits: FitJobs, audits: AuditJobs, name: str) -> Job:
     study, parts = fits.study, fits.study.parts(name)
     models = study.model_names(name)
     fitted = {model: [fits.of(part, study.models[part.name][model]) for part in parts] for model in models}
-    columns = sorted({"visit", *(column for columns in study.subgroups for column in columns)})
+    columns = sorted({column for columns in study.subgroups for column in columns})
     tested = [members for members in parts[0].members if members.use != "pretrain"]
     audit, needs = audits.plan(parts, models)
     spec = {

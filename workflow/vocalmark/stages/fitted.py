@@ -81,12 +81,14 @@ class Fitted:
     def recordings(self, corpora: Sequence[str]) -> pl.DataFrame:
         """The corpora's recordings, with the numbers of each, its child and its participant."""
         rows = [
-            (c["name"], *row[:3])
+            (c["name"], *row[:3], visit)
             for c in self.design["corpora"]
             if c["name"] in corpora
-            for row in c["recordings"]
+            for row, visit in zip(c["recordings"], c["visits"], strict=True)
         ]
-        table = pl.DataFrame(rows, schema=["corpus", "recording", "participant", "unit"], orient="row")
+        table = pl.DataFrame(
+            rows, schema=["corpus", "recording", "participant", "unit", "visit"], orient="row"
+        )
         numbers = {
             name: pl.struct("corpus", column).rank("dense").cast(pl.Int64) - 1
             for name, column in (("child", "unit"), ("person", "participant"))
@@ -112,6 +114,7 @@ class Fitted:
             "recording": "number",
             "truth": "y",
             "fit": "fit",
+            "visit": "visit",
         }
         reused = self.design["method"] in CROSS_VALIDATED and self.own in rows["corpus"]
         return {name: rows[column].to_numpy() for name, column in columns.items()} | {

@@ -12,7 +12,6 @@ import polars as pl
 from vocalmark.evaluation import usefulness
 from vocalmark.evaluation.statistics import UNITS, Method, Row, all_statistics, describe, differences
 from vocalmark.files import atomic, read_json
-from vocalmark.labels import visit_ranks
 from vocalmark.stages import score_tables as tables
 from vocalmark.stages.auditing import write_audit
 from vocalmark.stages.counting import counts
@@ -56,9 +55,7 @@ def _statistics(spec: Mapping[str, Any], fitted: Fitted) -> Iterator[Row]:
             )
         ]
         if unit == "recording":
-            extra += usefulness.over_visits(
-                pooled, visit_ranks(tables.sheet_values(spec, recordings)["visit"]), method
-            )
+            extra += usefulness.over_visits(pooled, method)
         yield from ({"corpus": name, "subset": "all", "unit": unit} | row for row in rows + extra)
     if len(validation := fitted.predictions([fitted.own], "validation")):
         place = {

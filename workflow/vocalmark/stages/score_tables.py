@@ -36,10 +36,7 @@ def write_rows(rows: Iterable[Row], schema: Schema, task: str, path: Path) -> No
     write_parquet(pl.DataFrame([row | {"task": task} for row in rows], schema=schema), path)
 
 
-def sheet_values(spec: Mapping[str, Any], recordings: pl.DataFrame) -> dict[str, list[Any]]:
-    cells = [spec["values"][corpus][name] for corpus, name in recordings.select("corpus", "recording").rows()]
-    return {column: [row[number] for row in cells] for number, column in enumerate(spec["columns"])}
-
-
 def subgroups_of(spec: Mapping[str, Any], recordings: pl.DataFrame) -> list[Grouping]:
-    return list(groupings(spec["subgroups"], sheet_values(spec, recordings), recordings["child"].to_numpy()))
+    cells = [spec["values"][corpus][name] for corpus, name in recordings.select("corpus", "recording").rows()]
+    values = {column: [row[number] for row in cells] for number, column in enumerate(spec["columns"])}
+    return list(groupings(spec["subgroups"], values, recordings["child"].to_numpy()))

@@ -8,6 +8,7 @@ import polars as pl
 
 from vocalmark.evaluation.correlation import correlate
 from vocalmark.features.store import read_features
+from vocalmark.labels import visit_ranks
 from vocalmark.recording import Example
 from vocalmark.sample import mean_row
 from vocalmark.stages.analyses.cohort import Cohort
@@ -26,6 +27,8 @@ SCHEMA = {
 def run(spec: dict[str, Any], output: Path) -> None:
     cohort = Cohort.read(spec)
     rows = [row for row in cohort.rows if not row.held_out]
+    ranks = visit_ranks([row.values.get("visit") for row in rows])
+    rows = [rows[number] for number in np.argsort(ranks, kind="stable")]  # shuffles pair visits in order
     arrays, columns = read_features(
         spec["features"], [Example(r, 0.0, r.duration) for r in cohort.recordings(rows)]
     )
@@ -38,7 +41,12 @@ def run(spec: dict[str, Any], output: Path) -> None:
             np.array([row.unit for row in own]),
         )
         found = correlate(
-            means[[task in row.labels for row in rows]], labels, child, cohort.permutations, cohort.seed
+            means[[task in row.labels for row in rows]],
+            labels,
+            child,
+            cohort.permutations,
+            cohort.seed,
+            visit_ranks([row.values.get("visit") for row in own]),
         )
         children = len({row.participant for row in own})
         tables.append(
