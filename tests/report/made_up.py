@@ -18,6 +18,7 @@ from vocalmark.files import write_json
 from vocalmark.models.base import Target
 from vocalmark.plan.project import Project
 from vocalmark.stages import report
+from vocalmark.stages.fit_frames import AGREEING
 from vocalmark.stages.fitted import class_columns
 from vocalmark.stages.score_tables import AUDIT, COMPARISONS, STATISTICS
 from vocalmark.tables.export import write_parquet
@@ -35,14 +36,6 @@ ANALYSES = [
     "f0_histogram",
     "rater_agreement",
     "adaptation",
-]
-MEASURES = [
-    "child_count",
-    "adult_count",
-    "child_total_duration",
-    "adult_total_duration",
-    "turns_childproject",
-    "turns_lena",
 ]
 NO_P = "No p: refitting would take too long."
 STUDIES = {
@@ -128,7 +121,7 @@ def write_corpus(name, sheet, rng, seconds=60.0, segments=20):
     quality = {"clipped": 0.02 * (np.arange(count) == 0), "snr_db": rng.uniform(15, 40, count)}
     facts = sheet.with_columns(duration=seconds, covered_duration=seconds, bandwidth_hz=7800.0, **quality)
     write(facts, layout.RECORDINGS, corpus=name)
-    counts = {key: rng.integers(10, 40, count) for key in ("child_vocalizations", *MEASURES)}
+    counts = {key: rng.integers(10, 40, count) for key in ("child_vocalizations", *AGREEING)}
     write({"recording": ids, **counts}, layout.MEASURES, corpus=name)
     start = np.tile(np.arange(segments) * seconds / segments, count)
     spans = pl.DataFrame({"recording": ids[np.repeat(np.arange(count), segments)], "start": start})
@@ -242,7 +235,7 @@ def _diarization(names, rng):
             "ccc": 0.8,
             "bias": -1.5,
         }
-        for measure in MEASURES
+        for measure in AGREEING
         for true in rng.uniform(5, 40, 8)
     ]
     write(rows, layout.SCORES + "/agreement.parquet", **names)

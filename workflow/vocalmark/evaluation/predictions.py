@@ -123,13 +123,19 @@ class Predictions:
     def children(self) -> np.ndarray:
         return np.unique(self.child)
 
+    def _weights_of(
+        self, wanted: np.ndarray, weights: np.ndarray | None, children: np.ndarray | None
+    ) -> np.ndarray:
+        """The columns of `weights` [weighting, child] that belong to the `wanted` children."""
+        children = self.children if children is None else children
+        weights = np.ones((1, len(children))) if weights is None else weights
+        return weights[:, np.searchsorted(children, wanted)]
+
     def per_run(
         self, weights: np.ndarray | None = None, children: np.ndarray | None = None
     ) -> dict[str, np.ndarray]:
         """Each metric as [weighting, run], for `weights` [weighting, child]. Default: each child once."""
-        children = self.children if children is None else children
-        weights = np.ones((1, len(children))) if weights is None else weights
-        weights = weights[:, np.searchsorted(children, self.children)]
+        weights = self._weights_of(self.children, weights, children)
         child, run = np.searchsorted(self.children, self.child), np.unique(self.run, return_inverse=True)[1]
         shape = (len(self.children), run.max() + 1)
         if self.averaged_over is not None:

@@ -43,12 +43,14 @@ def all_statistics(
         for level, members in grouping.members.items():
             subsets[grouping.name(level)] = predictions.take(members[predictions.recording])
     for name, subset in subsets.items():
-        known: dict[int, list[Row]] = {}  # where pooling changes nothing, neither do the statistics
+        unpooled: list[Row] = []  # where pooling changes nothing, neither do the statistics
         for each in UNITS if len(subset) else ():
             pooled = subset.per(each)
-            if pooled is not subset or id(subset) not in known:
-                known[id(pooled)] = list(describe(pooled, method, whole=name == "all"))
-            yield from ({"subset": name, "unit": each} | row for row in known[id(pooled)])
+            if pooled is subset:
+                rows = unpooled = unpooled or list(describe(subset, method, whole=name == "all"))
+            else:
+                rows = list(describe(pooled, method, whole=name == "all"))
+            yield from ({"subset": name, "unit": each} | row for row in rows)
     for grouping in groups:
         for levels in grouping.pairs():
             first, second = (subsets[grouping.name(level)] for level in levels)

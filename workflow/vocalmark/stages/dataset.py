@@ -115,7 +115,7 @@ class Dataset:
 
     def in_role(self, run: Run, units: np.ndarray, role: str) -> np.ndarray:
         """Which of the own corpus's rows, given by their units, have this role."""
-        return np.flatnonzero(np.array(list(run["roles"]))[units] == role)
+        return np.flatnonzero(roles_of(run)[units] == role)
 
     def tested(self, run: Run) -> list[Tested]:
         """What a run tests in each corpus. Every model of the task gets the same rows."""
@@ -141,6 +141,11 @@ class Dataset:
             if len(rows):
                 tested.append(Tested(part, rows, adapt))
         return tested
+
+
+def roles_of(run: Run) -> np.ndarray:
+    """Each unit's role, which a design stores as one digit."""
+    return np.array(list(run["roles"]))
 
 
 def run_columns(run: Run) -> dict[str, pl.Expr]:

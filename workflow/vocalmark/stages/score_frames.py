@@ -32,9 +32,7 @@ class Seconds(Predictions):
     def per_run(
         self, weights: np.ndarray | None = None, children: np.ndarray | None = None
     ) -> dict[str, np.ndarray]:
-        children = self.children if children is None else children
-        weights = np.ones((1, len(children))) if weights is None else weights
-        rows = weights[:, np.searchsorted(children, self.child)]
+        rows = self._weights_of(self.child, weights, children)
         totals = np.stack(
             [rows[:, self.run == run] @ self.output[self.run == run] for run in np.unique(self.run)], axis=1
         )

@@ -6,7 +6,7 @@ import numpy as np
 
 from vocalmark.evaluation.resampling import shuffle_rows, varies_within
 from vocalmark.split_methods import FEWEST_PER_FOLD
-from vocalmark.stages.dataset import TEST, Dataset
+from vocalmark.stages.dataset import TEST, Dataset, roles_of
 
 
 def donor_rows(data: Dataset, per_recording: bool, count: int, repeat: int) -> np.ndarray | None:
@@ -25,7 +25,7 @@ def donor_rows(data: Dataset, per_recording: bool, count: int, repeat: int) -> n
         runs = [run for run in design["runs"] if run["repeat"] == repeat]
         count = math.ceil(count * len(runs) / len(design["runs"]))
         if len(np.unique(units)) >= FEWEST_PER_FOLD * len(runs):
-            block = np.array([np.array(list(run["roles"]))[units] == TEST for run in runs]).argmax(axis=0)
+            block = np.array([roles_of(run)[units] == TEST for run in runs]).argmax(axis=0)
     rng = np.random.default_rng([design["seed"], 4, repeat])
     participant = np.unique(own.participant[recordings], return_inverse=True)[1]
     donors = shuffle_rows(

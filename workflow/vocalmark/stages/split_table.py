@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from vocalmark.files import read_json
-from vocalmark.stages.dataset import Dataset, run_columns
+from vocalmark.stages.dataset import Dataset, roles_of, run_columns
 from vocalmark.tables.export import write_parquet
 
 ROLES = np.array(["train", "validation", "test"])
@@ -34,7 +34,7 @@ def _tables(task: str, design: dict[str, Any]) -> Iterator[pl.DataFrame]:
         for run in design["runs"]:
             role: Any = pl.lit("pretrain" if corpus["use"] == "pretrain" else "test")
             if corpus["use"] == "own":
-                role = pl.Series(ROLES[np.array(list(run["roles"]), dtype=int)[list(units)]])
+                role = pl.Series(ROLES[roles_of(run)[list(units)].astype(int)])
             yield table.with_columns(**run_columns(run), **nothing, role=role)
     if design["adapts"]:
         data = Dataset(design)
