@@ -1,4 +1,4 @@
-"""Times vocalmark as users run it, on fresh synthetic inputs. Leave the machine otherwise idle."""
+"""Times vocalmark as users run it, beside the alternatives. Leave the machine otherwise idle."""
 
 import argparse
 import os
@@ -7,22 +7,45 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import scale, segmenting
+from benchmarks import clips, encoders, growth, permutations, prosody, scale, searches, segmenting
+from benchmarks.trial import HEADER, Trial
 
-BENCHMARKS = {
-    each.__name__: each for each in (scale.demo, scale.many_clips, scale.long_recordings, segmenting.segment)
-}
+SIZES = {"small": 1, "large": 10}
+SIDE_BY_SIDE = (
+    clips.clips,
+    prosody.prosody,
+    encoders.language_sample,
+    segmenting.segment,
+    searches.score_cnn,
+    searches.siamese,
+    permutations.permutations,
+    growth.one_more,
+)
+OF_ONE_SIZE = (clips.clip_errors, scale.demo, scale.many_clips, scale.long_recordings)
+BENCHMARKS = {each.__name__: each for each in (*SIDE_BY_SIDE, *OF_ONE_SIZE)}
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(BENCHMARKS)}; default: all")
-names = parser.parse_args().names or BENCHMARKS
-if unknown := set(names) - BENCHMARKS.keys():
+parser.add_argument("--size", choices=SIZES, help="default: both")
+parser.add_argument("--rounds", type=int, default=3, help="turns of each side, at most (default: 3)")
+parser.add_argument("--clips", type=Path, metavar="SHEET", help="real clips of children and adults")
+parser.add_argument("--keep", type=Path, metavar="DIR", help="leave the inputs and results there")
+options = parser.parse_args()
+if unknown := set(options.names) - BENCHMARKS.keys():
     parser.error(f"no such benchmark: {', '.join(unknown)}")
-print(f"{platform.machine()}, {os.cpu_count()} cores\n\n| work | found | target | |\n|---|---|---|---|")
+if options.keep:
+    options.keep.mkdir(parents=True, exist_ok=True)
+
+print(f"{platform.machine()}, {os.cpu_count()} cores. Each cost is wall time, CPU time and peak memory.\n")
+print(HEADER)
 met = True
-for name in names:
-    with TemporaryDirectory() as work:
-        for row in BENCHMARKS[name](Path(work)):
-            print(row, flush=True)
-            met &= row.met
+for name in options.names or BENCHMARKS:
+    sizes = [options.size] if options.size else list(SIZES)
+    for size in sizes if BENCHMARKS[name] in SIDE_BY_SIDE else ["large"]:
+        with TemporaryDirectory() as scratch:
+            folder = (options.keep or Path(scratch)).resolve() / f"{name}-{size}"
+            folder.mkdir()
+            for row in BENCHMARKS[name](Trial(folder, SIZES[size], options.rounds, options.clips)):
+                print(row, flush=True)
+                met &= row.met
 sys.exit(not met)

@@ -1,4 +1,4 @@
-"""Fresh synthetic inputs of any size. No timing here depends on what is said."""
+"""Fresh synthetic inputs of any size."""
 
 import csv
 import secrets
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import soundfile
 import yaml
+from scipy.io import savemat
 
 from vocalmark.annotations import read_annotation
 from vocalmark.audio.wav import RATE
@@ -17,6 +18,7 @@ from vocalmark.segments import Segment
 from vocalmark.sources import synthetic
 
 Sheet = list[dict[str, Any]]
+NOISE = 0.002  # root mean square
 
 
 def cohort(folder: Path, children: int, visits: int = 1, seconds: float = 30) -> Sheet:
@@ -48,22 +50,46 @@ def _talks(rows: Sheet) -> Iterator[tuple[dict[str, Any], np.ndarray, list[Segme
         )
 
 
-def long_recording(path: Path, rows: Sheet, seconds: float) -> dict[str, Any]:
-    """The cohort's conversations end to end, over and over."""
-    talks, lines, done = cycle(_talks(rows)), [], 0.0
+def long_recording(path: Path, rows: Sheet, seconds: float, child_share: float = 1.0) -> dict[str, Any]:
+    """The cohort's conversations end to end, over and over, each time with noise of its own.
+
+    Where the child would have more than its share of the time, its turn is labelled as another child's.
+    """
+    talks, rng, lines, done, spoken = cycle(_talks(rows)), np.random.default_rng(), [], 0.0, 0.0
     with soundfile.SoundFile(path, "w", RATE, 1, "PCM_16") as file:
         while done < seconds:
             _, samples, segments = next(talks)
-            file.write(samples)
-            lines += [f"{done + s.start}\t{done + s.end}\t{s.speaker}\n" for s in segments]
+            file.write(samples + NOISE * rng.standard_normal(len(samples), np.float32))
+            for start, end, speaker, *_ in segments:
+                if speaker == "child" and spoken > child_share * (done + start):
+                    speaker = "other"
+                spoken += (end - start) * (speaker == "child")
+                lines.append(f"{done + start}\t{done + end}\t{speaker}\n")
             done += len(samples) / RATE
-    path.with_suffix(".txt").write_text("".join(lines))
-    return {
-        "recording": path.stem,
-        "participant": path.stem,
-        "audio": path,
-        "annotation": path.with_suffix(".txt"),
-    }
+    annotation = path.with_suffix(".txt")
+    annotation.write_text("".join(lines))
+    return {"recording": path.stem, "participant": path.stem, "audio": path, "annotation": annotation}
+
+
+def matrices(folder: Path, children: int, visits: int = 1) -> Sheet:
+    """Ready prosodic matrices of noise, in which a few columns follow two ADOS-2 scores."""
+    folder.mkdir(parents=True)
+    rng, sheet = np.random.default_rng(), []
+    for child in range(children):
+        traits, own = rng.standard_normal(2), rng.standard_normal(49)
+        own[:12] += np.repeat(traits, 6)
+        for visit in range(visits):
+            values, cells = (
+                own + rng.normal(0, 0.3, 49) + rng.standard_normal((5, 100, 49)),
+                np.empty((5, 1), object),
+            )
+            values[..., -1] = rng.integers(100, 400)  # the count of vocalizations
+            cells[:, 0] = list(values)
+            savemat(path := folder / f"{child}-{visit}.mat", {"features": cells})
+            sa, rrb = np.clip((traits + rng.normal(0, 0.4, 2)) * [4, 1.5] + [11, 4], 0, [22, 8]).round()
+            ids = {"recording": path.stem, "participant": f"c{child}", "visit": visit + 1}
+            sheet.append(ids | {"features": str(path), "ados_sa": sa, "ados_rrb": rrb})
+    return sheet
 
 
 def clips(folder: Path, rows: Sheet, count: int, seconds: float) -> Sheet:
@@ -82,12 +108,12 @@ def clips(folder: Path, rows: Sheet, count: int, seconds: float) -> Sheet:
         clip = np.resize(
             np.roll(voice, rng.integers(len(voice))), round(seconds * rng.uniform(0.7, 1.3) * RATE)
         )
-        soundfile.write(folder / f"{number}.wav", clip + rng.normal(0, 0.002, len(clip)), RATE)
+        soundfile.write(folder / f"{number}.wav", clip + rng.normal(0, NOISE, len(clip)), RATE)
         sheet.append(
             {
                 "recording": f"c{number}",
                 "participant": participant,
-                "audio": folder / f"{number}.wav",
+                "audio": str(folder / f"{number}.wav"),
                 "speaker": speaker,
             }
         )

@@ -4,59 +4,69 @@ import os
 import subprocess
 import sys
 import tempfile
+import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-VOCALMARK = [sys.executable, "-m", "vocalmark"]
+import psutil
+
+CHECKOUT = Path(__file__).parents[1]
+SAMPLED_EVERY = 0.2  # s
+Word = str | Path | float
 
 
 class Cost(NamedTuple):
     wall: float  # s
     cpu: float  # s, of the process and all that it started
-    memory_mb: float  # the peak of the largest of those processes
+    memory_mb: float  # the most that those processes held together
     output: str = ""
 
     def __str__(self) -> str:
-        return f"{self.wall:.1f} s ({self.cpu:.1f} s of CPU, {self.memory_mb:.0f} MB)"
+        return f"{self.wall:,.1f} s, {self.cpu:,.0f} s, {self.memory_mb / 1000:.1f} GB"
+
+    def scaled(self, factor: float) -> "Cost":
+        """Of a script that did part of the work, and ended by printing that part's wall and CPU time."""
+        wall, cpu = map(float, self.output.split()[-2:])
+        return self._replace(wall=self.wall + (factor - 1) * wall, cpu=self.cpu + (factor - 1) * cpu)
 
 
-def timed(*command: str | Path, cwd: Path | None = None) -> Cost:
+def timed(*command: Word, cwd: Path = CHECKOUT) -> Cost:
     with tempfile.TemporaryFile("w+") as log:
+        ended, held = threading.Event(), [0]
         started = time.perf_counter()
-        process = subprocess.Popen(list(map(str, command)), stdout=log, stderr=log, cwd=cwd)
+        process = psutil.Popen(list(map(str, command)), stdout=log, stderr=subprocess.STDOUT, cwd=cwd)
+        threading.Thread(target=_watch, args=(process, ended, held), daemon=True).start()
         _, status, usage = os.wait4(process.pid, 0)
-        wall, process.returncode = time.perf_counter() - started, os.waitstatus_to_exitcode(status)
+        wall = time.perf_counter() - started
+        ended.set()
         log.seek(0)
         output = log.read()
-    if process.returncode:
+    if status:
         raise RuntimeError(f"{command} failed:\n{output[-3000:]}")
-    return Cost(
-        wall,
-        usage.ru_utime + usage.ru_stime,
-        usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10),
-        output,
-    )
+    largest = usage.ru_maxrss * (1 if sys.platform == "darwin" else 2**10)  # a peak between two samples
+    return Cost(wall, usage.ru_utime + usage.ru_stime, max(largest, *held) / 1e6, output)
 
 
-def module(name: str, *arguments: str | Path | float) -> Cost:
-    return timed(
-        sys.executable, "-m", f"benchmarks.{name}", *map(str, arguments), cwd=Path(__file__).parents[1]
-    )
+def _watch(process: psutil.Process, ended: threading.Event, held: list[int]) -> None:
+    while not ended.wait(SAMPLED_EVERY):
+        with suppress(psutil.Error):
+            held.append(sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
 
 
-class Row(NamedTuple):
-    work: str
-    found: str
-    target: str
-    met: bool
-
-    def __str__(self) -> str:
-        return f"| {self.work} | {self.found} | {self.target} | {'met' if self.met else 'MISSED'} |"
+def vocalmark(*arguments: Word) -> Cost:
+    return timed(sys.executable, "-m", "vocalmark", *arguments)
 
 
-def faster(work: str, ours: Cost, theirs: Cost, times: float, note: str = "") -> Row:
-    ratio = theirs.wall / ours.wall
-    return Row(
-        work, f"{ours} against {theirs}: **{ratio:.1f} times**{note}", f"{times:g} times", ratio >= times
-    )
+def snakemake(project: Path) -> Cost:
+    return timed(sys.executable, "-m", "snakemake", "--directory", project)
+
+
+def python(code: str, *arguments: Word) -> Cost:
+    """A script that uses the Python API, and finds its `arguments` in `given`."""
+    return timed(sys.executable, "-c", f"import sys, vocalmark; given = sys.argv[1:]; {code}", *arguments)
+
+
+def baseline(name: str, *arguments: Word) -> Cost:
+    return timed(sys.executable, "-m", f"benchmarks.baselines.{name}", *arguments)

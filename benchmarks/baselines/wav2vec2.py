@@ -1,4 +1,4 @@
-"""One stock pass of wav2vec 2.0 base over the start of a file, in 10 s chunks. Prints the chunks' seconds."""
+"""One stock pass of wav2vec 2.0 base over the start of a file, in 10 s chunks. Prints what they cost."""
 
 import sys
 import time

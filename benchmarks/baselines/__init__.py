@@ -1,0 +1,1 @@
+"""The alternatives, as scripts that a competent user would write. Each uses all cores."""
