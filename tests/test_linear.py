@@ -29,12 +29,14 @@ def test_the_closed_form_equals_refitting_without_each_child(width):
 
 
 @pytest.mark.parametrize("classes", [(), ("a", "b"), ("a", "b", "c")])
-def test_refitting_many_labellings_at_once_equals_fitting_each(classes):
+@pytest.mark.parametrize("alike", [1, 5])
+def test_refitting_many_labellings_at_once_equals_fitting_each(classes, alike):
     rng = np.random.default_rng(1)
-    labels = rng.integers(len(classes) or 20, size=(40, 3))
-    rows = Rows({"x": rng.normal(size=(40, 5)), "z": rng.normal(size=(40, 70))}, np.arange(40) // 2)
+    labels = rng.integers(len(classes) or 20, size=(40 // alike, 30)).repeat(alike, axis=0)
+    rows = Rows({"x": rng.normal(size=(40, 5)), "z": rng.normal(size=(40, 70))}, np.arange(40) // 5)
     train, test = rows.take(np.arange(30)), rows.take(np.arange(30, 40))
-    together = Blend(Target(classes), {}).predict_refitted(train, labels[:30], test)
+    model = fitted(Blend, Target(classes), Rows(train.inputs, train.child, labels[:30, -1]))
+    together = model.predict_refitted(labels[:30], test)
     for column in range(3):
         alone = fitted(Blend, Target(classes), Rows(train.inputs, train.child, labels[:30, column]))
         assert np.allclose(together[:, column], alone.predict(test))

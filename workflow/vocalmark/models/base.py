@@ -87,8 +87,8 @@ class Model(ABC):
         """[row, dimension]: the vectors that the last layers decide on, if the model has any to show."""
         return None
 
-    def predict_refitted(self, train: Rows, labels: np.ndarray, test: Rows) -> np.ndarray:
-        """What `fit` and `predict` would give for each column of `labels`: [row, column(, class)]."""
+    def predict_refitted(self, labels: np.ndarray, test: Rows) -> np.ndarray:
+        """After `fit`: the predictions had it been given each column of `labels`: [row, column(, class)]."""
         raise NotImplementedError
 
     def save(self, folder: Path) -> None:

@@ -92,7 +92,7 @@ class Fitter:
         if tables:
             pl.concat(tables).write_parquet(folder / "predictions.parquet")
         if self.spec["permutations"] and tested and tested[0].part is self.data.own:
-            self._refit(run, train, tested[0].test, folder)
+            self._refit(model, run, train, tested[0].test, folder)
 
     def _training_rows(self, run: Run, final: bool) -> tuple[np.ndarray, np.ndarray]:
         own = self.rows(self.data.own)
@@ -149,16 +149,13 @@ class Fitter:
             dtype=bool,
         )
 
-    def _refit(self, run: Run, train: np.ndarray, test: np.ndarray, folder: Path) -> None:
+    def _refit(self, model: Model, run: Run, train: np.ndarray, test: np.ndarray, folder: Path) -> None:
         own = self.data.own
         donors = self.shuffled(run["repeat"] if self.design["method"] == "kfold" else 0)
         if donors is not None:
             labels = self.rows(own).y[donors]
             needed, row = np.unique(np.concatenate(self.sources(own)[test]), return_inverse=True)
-            model = self.kind(self.target, self.settings)
-            output = model.predict_refitted(
-                self.rows(own).take(train), labels[train], self.unlabelled(own).take(needed)
-            )
+            output = model.predict_refitted(labels[train], self.unlabelled(own).take(needed))
             np.savez(
                 folder / "null.npz",
                 truth=labels[needed],

@@ -46,31 +46,27 @@ class Ridge(Linear):
         return {"all": np.arange(sum(values.shape[1] for values in rows.inputs.values()))}
 
     def fit(self, data: Training) -> None:
-        self.scaler, solver = self._prepare(data.train)
-        weights, offset, shares = self._solve(solver, data.train.y[:, None])
+        features = stacked(data.train)
+        self.scaler = Scaler.fit(features)
+        self.solver = Solver(self.scaler(features), data.train.child, self._views(data.train), self.singly)
+        weights, offset, shares = self._solve(data.train.y[:, None])
         self.weights, self.offset = weights[:, 0], offset[0]
         self.facts = {"share_of_blend": {name: round(share.item(), 4) for name, share in shares.items()}}
 
-    def predict_refitted(self, train: Rows, labels: np.ndarray, test: Rows) -> np.ndarray:
-        scaler, solver = self._prepare(train)
-        features, scores = scaler(stacked(test)), []
+    def predict_refitted(self, labels: np.ndarray, test: Rows) -> np.ndarray:
+        solver, features, scores = self.solver, self.scaler(stacked(test)), []
         cells = max(len(solver.kept) * len(PENALTIES) * len(solver.views), 4 * len(solver.centre))
         step = max(1, MOST_CELLS // (cells * self.target.outputs))
         for first in range(0, labels.shape[1], step):
-            weights, offset, _ = self._solve(solver, labels[:, first : first + step])
+            weights, offset, _ = self._solve(labels[:, first : first + step])
             scores.append(np.tensordot(features, weights, 1) + offset)
         return self._finish(np.concatenate(scores, axis=1))
 
-    def _prepare(self, train: Rows) -> tuple[Scaler, Solver]:
-        features = stacked(train)
-        scaler = Scaler.fit(features)
-        return scaler, Solver(scaler(features), train.child, self._views(train), self.singly)
-
-    def _solve(self, solver: Solver, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, Arrays]:
-        encoded = outputs.encode(labels[solver.kept], self.target)
+    def _solve(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, Arrays]:
+        encoded = outputs.encode(labels[self.solver.kept], self.target)
         mean = encoded.mean(axis=0)
-        weights, held_out, shares = solver.solve(encoded - mean)
-        offset = -np.tensordot(solver.centre, weights, 1)
+        weights, held_out, shares = self.solver.solve(encoded - mean)
+        offset = -np.tensordot(self.solver.centre, weights, 1)
         if not self.target.classes:
             return weights, offset + mean, shares
         gain, shift = outputs.calibrate(held_out, encoded)

@@ -45,11 +45,21 @@ class Solver:
     def solve(self, labels: np.ndarray) -> Solution:
         """`labels` are centred."""
         flat = labels.reshape(len(labels), -1)
-        projections = [view.basis.T @ flat for view in self.views.values()]
-        residuals = np.empty((len(self.views), len(PENALTIES), *labels.shape))
-        for own, view, projection in zip(residuals, self.views.values(), projections, strict=True):
-            for penalty, found in enumerate(view.held_out_residuals(flat, projection)):
-                own[penalty] = found.reshape(labels.shape)
+        residuals, projections = np.empty((len(self.views), len(PENALTIES), *labels.shape)), []
+        # A child's rows mostly share their label. Then solving for each child's indicator is less work than
+        # for each shuffle, and the shuffles' solutions are sums of those.
+        opens = np.r_[True, (flat[1:] != flat[:-1]).any(axis=1)]
+        shorter = 2 * opens.sum() < min(flat.shape)
+        solved = np.eye(opens.sum())[np.cumsum(opens) - 1] if shorter else flat
+
+        def expanded(values: np.ndarray) -> np.ndarray:
+            return values @ flat[opens] if shorter else values
+
+        for own, view in zip(residuals, self.views.values(), strict=True):
+            projection = view.basis.T @ solved
+            projections.append(expanded(projection))
+            for penalty, found in enumerate(view.held_out_residuals(solved, projection)):
+                own[penalty] = expanded(found).reshape(labels.shape)
         errors = np.einsum("vanlo,vanlo->val", residuals, residuals) + 1e-12
         slopes, line_errors, inflation = self._lines(labels)
         # Each candidate's likelihood, with children and not rows as the independent observations.
@@ -62,16 +72,17 @@ class Solver:
         whole = shares.sum(axis=(0, 1)) + line_shares.sum(axis=0)
         shares, line_shares = shares / whole, line_shares / whole
         weights = slopes * line_shares[..., None]
-        missed = inflation * (
-            labels * line_shares.sum(axis=0)[:, None] - np.tensordot(self.centred, weights, 1)
-        )
+        missed = np.einsum("val,vanlo->nlo", shares, residuals)
+        if self.singly:
+            lines = np.tensordot(self.centred, weights, 1)
+            missed += inflation * (labels * line_shares.sum(axis=0)[:, None] - lines)
         for view, projection, share in zip(self.views.values(), projections, shares, strict=True):
             mixed = (view.inverses.T @ share)[..., None] * projection.reshape(-1, *labels.shape[1:])
             weights[view.index] += np.tensordot(view.loadings, mixed, 1)
         named = dict(zip(self.views, shares.sum(axis=1), strict=True)) | (
             {ALONE: line_shares.sum(axis=0)} if self.singly else {}
         )
-        return Solution(weights, labels - missed - np.einsum("val,vanlo->nlo", shares, residuals), named)
+        return Solution(weights, labels - missed, named)
 
     def _lines(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
         """Each feature's slope, its held-out error, and the factor by which holding out grows a residual.
