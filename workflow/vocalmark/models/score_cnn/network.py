@@ -3,6 +3,18 @@
 import torch
 from torch import nn
 
+from vocalmark.encoders.dense import Dense
+
+
+class HalfDropout(nn.Module):
+    """Dropout of 0.5 from random bytes. On a CPU, torch's own draws take a sixth of this network's time."""
+
+    def forward(self, values: torch.Tensor) -> torch.Tensor:
+        if not self.training:
+            return values
+        words = torch.empty(values.numel() // 8, dtype=torch.int64, device=values.device)
+        return values * (words.random_(-(2**63), None).view(torch.uint8) & 2).view_as(values).to(values.dtype)
+
 
 class Network(nn.Module):
     def __init__(self, outputs: int, rows: int = 100, features: int = 49) -> None:
@@ -11,9 +23,9 @@ class Network(nn.Module):
             nn.Conv1d(features, 256, 3), nn.ReLU(), nn.MaxPool1d(3), nn.Conv1d(256, 256, 3), nn.ReLU()
         )
         self.per_step = nn.Sequential(
-            *(nn.Linear(256, 1024), nn.ReLU(), nn.Dropout(0.5)),
-            *(nn.Linear(1024, 512), nn.ReLU(), nn.Dropout(0.5)),
-            *(nn.Linear(512, 256), nn.ReLU(), nn.Linear(256, 128), nn.ReLU()),
+            *(Dense(256, 1024), nn.ReLU(), HalfDropout()),
+            *(Dense(1024, 512), nn.ReLU(), HalfDropout()),
+            *(Dense(512, 256), nn.ReLU(), Dense(256, 128), nn.ReLU()),
         )
         self.output = nn.Linear(((rows - 2) // 3 - 2) * 128, outputs)
         for layer in self.modules():
