@@ -18,8 +18,6 @@ from vocalmark.config.names import NAME
 from vocalmark.launch.bridge import connect
 
 plan = connect(workflow)
-PYTHON, PACKAGES = sys.executable, str(layout.PACKAGE.parent)
-JOB = "PYTHONPATH={PACKAGES:q} {PYTHON:q} -P -m vocalmark.launch.job {output[0]:q} --log {log:q} --threads {threads}"
 
 
 wildcard_constraints:

@@ -21,7 +21,13 @@ SIDE_BY_SIDE = (
     permutations.permutations,
     growth.one_more,
 )
-OF_ONE_SIZE = (clips.clip_errors, scale.demo, scale.many_clips, scale.long_recordings)
+OF_ONE_SIZE = (
+    clips.clip_errors,
+    searches.siamese_errors,
+    scale.demo,
+    scale.many_clips,
+    scale.long_recordings,
+)
 BENCHMARKS = {each.__name__: each for each in (*SIDE_BY_SIDE, *OF_ONE_SIZE)}
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

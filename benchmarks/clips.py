@@ -11,7 +11,6 @@ from benchmarks import inputs
 from benchmarks.baselines import nkululeko
 from benchmarks.timing import Cost, python, vocalmark
 from benchmarks.trial import Row, Trial, emptied, faster
-from vocalmark.sheet import read_sheet
 
 TARGETS = {"linear_whisper": 2.0, "svm_egemaps": 1 / 1.2}
 
@@ -40,34 +39,28 @@ def clips(trial: Trial) -> Iterator[Row]:
             "predict", sheet_file, "--model", bundles["linear_whisper"], "--out", trial.folder / "out.csv"
         ),
         lambda: python("vocalmark.predict(*given)", sheet_file, bundles["svm_egemaps"]),
-        lambda: nkululeko.predict(theirs, pl.DataFrame(new))[0],
+        lambda: nkululeko.predict(theirs, pl.DataFrame(new)),
     )
-    for work, cost in zip(
-        ("`predict`, `linear_whisper`", "`vocalmark.predict`, `svm_egemaps`"), ours, strict=True
-    ):
-        yield faster(f"{work}, {count:,} clips", cost, other, 2)
+    for way, model, cost in zip(("predict", "vocalmark.predict"), TARGETS, ours, strict=True):
+        yield faster(f"`{way}`, `{model}`, {count:,} clips", cost, other, TARGETS[model])
 
 
 def clip_errors(trial: Trial) -> Iterator[Row]:
-    """Both on vocalmark's five folds. Synthetic voices are too easily told apart, so this takes real ones."""
-    if trial.real is None:
+    """Both on vocalmark's five folds."""
+    if not trial.clips:
         return
-    sheet = [
-        {"recording": r.recording, "participant": r.participant, "audio": str(r.audio), "speaker": r.speaker}
-        for r in read_sheet(trial.real.resolve(), {}).rows
-        if not r.exclude
-    ]
+    sheet = inputs.real_clips(trial.clips)
     project, table = _project(trial.folder / "project", sheet, "linear_whisper"), pl.DataFrame(sheet)
     _run(project)
     found = pl.read_parquet(project / "results/studies/who/speaker/predictions.parquet")
-    truth, guesses = [], []
+    folds = []
     for own in found.partition_by("split"):
         tested = pl.col("recording").is_in(own["recording"].to_list())
         nkululeko.experiment(trial.folder / "nkululeko", table.filter(~tested), table.filter(tested))
-        guesses += nkululeko.predict(trial.folder / "nkululeko", table.filter(tested))[1].to_list()
-        truth += table.filter(tested)["speaker"].to_list()
-    ours = 1 - balanced_accuracy_score(found["truth"], found["predicted"])
-    theirs = 1 - balanced_accuracy_score(truth, guesses)
+        folds.append(nkululeko.tested(trial.folder / "nkululeko"))
+    ours, theirs = (
+        1 - balanced_accuracy_score(t["truth"], t["predicted"]) for t in (found, pl.concat(folds))
+    )
     work = f"1 - UAR of `linear_whisper`, {len(sheet):,} real clips"
     yield Row(work, f"{ours:.3f}", f"{theirs:.3f}", f"{ours / theirs:.2f} of it", "half", ours <= theirs / 2)
 

@@ -1,4 +1,4 @@
-"""Fresh synthetic inputs of any size."""
+"""Fresh synthetic inputs of any size, and the projects that run on them."""
 
 import csv
 import secrets
@@ -15,6 +15,7 @@ from scipy.io import savemat
 from vocalmark.annotations import read_annotation
 from vocalmark.audio.wav import RATE
 from vocalmark.segments import Segment
+from vocalmark.sheet import read_sheet
 from vocalmark.sources import synthetic
 
 Sheet = list[dict[str, Any]]
@@ -118,3 +119,11 @@ def clips(folder: Path, rows: Sheet, count: int, seconds: float) -> Sheet:
             }
         )
     return sheet
+
+
+def real_clips(path: Path) -> Sheet:
+    return [
+        {"recording": r.recording, "participant": r.participant, "audio": str(r.audio), "speaker": r.speaker}
+        for r in read_sheet(path.resolve(), {}).rows
+        if not r.exclude
+    ]

@@ -34,7 +34,7 @@ class Trial:
     folder: Path
     size: int  # 1 or 10
     rounds: int
-    real: Path | None  # real recordings, for the rows that compare errors
+    clips: Path | None  # a sheet of real ones. Synthetic voices are too easily told apart to compare errors
 
     def in_turn(self, *sides: Callable[[], Cost]) -> list[Cost]:
         """Runs the sides in alternation, and gives each one's run of median wall time."""

@@ -2,7 +2,6 @@
 
 import configparser
 import os
-import secrets
 import shutil
 import subprocess
 import sys
@@ -33,28 +32,36 @@ def experiment(folder: Path, train: pl.DataFrame, test: pl.DataFrame) -> Cost:
     """From the files of these rows of a sheet to its report."""
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
-    return _run(folder, _table(folder, "train", train, "train") | _table(folder, "test", test, "test"))
+    return _run(folder, {"train": train, "test": test})
 
 
-def predict(folder: Path, rows: pl.DataFrame) -> tuple[Cost, pl.Series]:
-    """The classes that the experiment in `folder` gives to these rows, by way of a further test set."""
-    name = f"new{secrets.token_hex(4)}"  # it keeps features by their table's name
-    cost = _run(folder, _table(folder, name, rows, "test") | {"tests": str([name])})
-    return cost, pl.read_csv(next(folder.rglob(f"*{name}*_predictions.csv")))["predicted"]
+def tested(folder: Path) -> pl.DataFrame:
+    """`truth` and `predicted` for the test rows of the experiment in `folder`."""
+    return pl.read_csv(next(folder.rglob("pred_*.csv"))).select("truth", "predicted")
 
 
-def _table(folder: Path, name: str, rows: pl.DataFrame, role: str) -> dict[str, str]:
-    rows.select(file="audio", speaker="participant", who="speaker").write_csv(folder / f"{name}.csv")
-    return {name: str(folder / f"{name}.csv"), f"{name}.type": "csv", f"{name}.split_strategy": role}
+def predict(folder: Path, rows: pl.DataFrame) -> Cost:
+    """That experiment's model on these rows. Given as a further test set, they get all cores."""
+    for kept in folder.glob("who/store/*new*"):
+        kept.unlink()
+    return _run(folder, {"new": rows}, tests="['new']")
 
 
-def _run(folder: Path, tables: dict[str, str]) -> Cost:
+def _run(folder: Path, tables: dict[str, pl.DataFrame], **data: str) -> Cost:
+    for name, rows in tables.items():
+        rows.select(file="audio", speaker="participant", who="speaker").write_csv(folder / f"{name}.csv")
+    for name, role in (("train", "train"), ("test", "test"), ("new", "test")):
+        data |= {name: str(folder / f"{name}.csv"), f"{name}.type": "csv", f"{name}.split_strategy": role}
     config = configparser.ConfigParser()
     config.read_dict(
         {
             "EXP": {"root": str(folder), "name": "who"},
-            "DATA": {"databases": "['train', 'test']", "target": "who", "labels": "['adult', 'child']"}
-            | tables,
+            "DATA": {
+                "databases": "['train', 'test']",
+                "target": "who",
+                "labels": "['adult', 'child']",
+                **data,
+            },
             "FEATS": {"type": "['os']", "scale": "standard"},
             "MODEL": {"type": "svm", "n_jobs": str(os.cpu_count()), "class_weight": "True"},
         }

@@ -12,6 +12,7 @@ __definitions__:
     ?if shutil.which("nvidia-smi"):
       gpu: 1 # one job at a time on it
 scheduler: greedy
+force-use-threads: true # a rule only hands its job to a worker, which needs no Snakemake of its own
 rerun-incomplete: true
 # A job's key, which is in its output's path or stamp, already covers its settings, inputs and code.
 rerun-triggers: [mtime]

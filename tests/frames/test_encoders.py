@@ -22,18 +22,34 @@ def test_states_equal_those_of_transformers(folder):
     stock = WhisperFeatureExtractor()(samples, sampling_rate=16_000, return_tensors="pt").input_features
     expected = WhisperModel.from_pretrained(folder).encoder(stock, output_hidden_states=True).hidden_states
     whisper = Whisper(pin(str(folder)), depth=2)
-    states = whisper(whisper.log_mel(torch.tensor(samples)[None]))
+    states = whisper(whisper.log_mel(torch.tensor(samples)[None]).unbind())
     assert len(states) == 3
     for state, stock_state in zip(states, expected, strict=False):
-        torch.testing.assert_close(state, stock_state, atol=1e-3, rtol=1e-3)
+        torch.testing.assert_close(state, stock_state[0], atol=1e-3, rtol=1e-3)
 
 
-def test_padding_changes_no_frame(folder):
-    whisper = Whisper(pin(str(folder)))
-    short = torch.randn(1, 80, 30)
-    batch = torch.cat([torch.nn.functional.pad(short, (0, 70)), torch.randn(1, 80, 100)])
-    padded = whisper(batch, torch.tensor([15, 50]))[-1][:1, :15]
-    torch.testing.assert_close(padded, whisper(short)[-1], atol=1e-4, rtol=1e-4)
+@pytest.mark.parametrize("precision", ["full", "fast"])
+def test_its_neighbours_change_no_frame_of_an_input(folder, precision):
+    whisper, inputs = (
+        Whisper(pin(str(folder)), precision=precision),
+        torch.randn(172, 80).split([100, 30, 2, 40]),
+    )
+    alone = torch.cat([whisper([own])[-1] for own in inputs])
+    torch.testing.assert_close(whisper(inputs)[-1], alone, atol=1e-4, rtol=1e-4)
+
+
+def test_16_bit_products_stay_near_those_of_32(folder, monkeypatch):
+    monkeypatch.setattr("vocalmark.encoders.whisper.fastest_type", lambda: torch.bfloat16)
+    inputs = [torch.randn(100, 80)]
+    full, fast = (Whisper(pin(str(folder)), precision=each)(inputs)[-1] for each in ("full", "fast"))
+    assert 0 < (fast - full).norm() / full.norm() < 0.03
+
+
+def test_a_checkpoint_in_shards_gives_the_same_states(folder, tmp_path):
+    WhisperModel.from_pretrained(folder).save_pretrained(tmp_path / "shards", max_shard_size="50KB")
+    assert len(list((tmp_path / "shards").glob("*.safetensors"))) > 1
+    inputs = [torch.randn(10, 80)]
+    assert torch.equal(*(Whisper(pin(str(each)))(inputs)[-1] for each in (folder, tmp_path / "shards")))
 
 
 def test_a_folder_that_changed_is_refused(folder):
@@ -67,7 +83,7 @@ def test_an_old_checkpoint_gives_its_weights_but_runs_no_code(folder, tmp_path):
     }
     (folder / "model.safetensors").unlink()
     torch.save(weights, folder / "pytorch_model.bin")
-    assert torch.equal(Whisper(pin(str(folder))).encoder.conv1.weight, weights["encoder.conv1.weight"])
+    assert torch.equal(Whisper(pin(str(folder))).table, weights["encoder.embed_positions.weight"])
     torch.save({"encoder.conv1.weight": Runs()}, folder / "pytorch_model.bin")
     with pytest.raises(UserError, match="cannot be read"):
         Whisper(pin(str(folder)))

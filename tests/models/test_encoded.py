@@ -47,7 +47,10 @@ def test_whisper_on_30_seconds_equals_transformers(encoders):
     with torch.no_grad():
         expected = torch.stack(stock(**spectra, output_hidden_states=True).hidden_states, 2)[0]
     np.testing.assert_allclose(
-        extract("whisper_layers", encoders["whisper"], [clip])[0], expected, atol=3e-3, rtol=2e-3
+        extract("whisper_layers", encoders["whisper"], [clip], precision="full")[0],
+        expected,
+        atol=3e-3,
+        rtol=2e-3,
     )
 
 
@@ -70,9 +73,9 @@ def test_a_shallower_encoder_gives_the_first_layers(family, encoders):
 
 def test_the_whisper_vector_is_the_mean_of_each_early_layer(encoders):
     (clip,), whisper = clips(6400), Whisper(encoders["whisper"])
-    states = whisper(whisper.log_mel(torch.tensor(clip)[None]))
-    expected = torch.cat([(state[0] - whisper.positions(20)).mean(0) for state in states])
-    (vector,) = extract("whisper", encoders["whisper"], [clip])
+    states = whisper(whisper.log_mel(torch.tensor(clip)[None]).unbind())
+    expected = torch.cat([(state - whisper.table[:20]).mean(0) for state in states])
+    (vector,) = extract("whisper", encoders["whisper"], [clip], precision="full")
     np.testing.assert_allclose(vector, expected, atol=1e-4)
     assert len(set(FEATURES["whisper"].columns(FEATURES["whisper"].settings, len(vector)))) == 72
 

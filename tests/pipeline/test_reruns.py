@@ -146,6 +146,10 @@ def test_one_changed_recording_reruns_its_own_batch_alone(project, change):
     assert [ran[rule] for rule in ("decode", "cut", "extract")] == [change is not edit_annotation, 1, 2]
     kept = [path for path in before if path.exists() and path.stat().st_mtime_ns == before[path]]
     assert len(kept) == len(before) - (change is remove)
+    logs = (project / "results" / "logs" / "extract" / "lab" / "prosody_matrices").iterdir()
+    said = max(logs, key=lambda log: log.stat().st_mtime).read_text()
+    held, new = map(int, re.findall(r"of (\d+) examples, of which (\d+) are new", said)[-1])
+    assert new == (change is not remove) < held
     assert_as_from_scratch(project)
 
 
@@ -238,9 +242,8 @@ def test_a_full_disk_is_named_and_leaves_no_half_written_table(project, monkeypa
 
     monkeypatch.chdir(project)
     monkeypatch.setattr("polars.DataFrame.write_parquet", write_to_full_disk)
-    monkeypatch.setattr("sys.argv", ["job", table.output, "--log", "job.log"])
     monkeypatch.setattr(job.log, "handlers", [])
-    assert job.main() == 1
+    assert job.main(table.output, Path("job.log")) == 1
     assert "The disk or your quota is full" in capsys.readouterr().err
     assert not [
         path

@@ -12,8 +12,8 @@ rule decode:
         layout.log_of(layout.DECODED),
     resources:
         **plan.resources(layout.DECODED),
-    shell:
-        JOB
+    run:
+        plan.run(output, log, threads)
 
 
 rule segment:
@@ -26,8 +26,8 @@ rule segment:
         layout.log_of(layout.AUTOMATIC),
     resources:
         **plan.resources(layout.AUTOMATIC, gpu=True),
-    shell:
-        JOB
+    run:
+        plan.run(output, log, threads)
 
 
 rule review:
@@ -40,8 +40,8 @@ rule review:
         layout.log_of(layout.REVIEW),
     resources:
         **plan.resources(layout.REVIEW),
-    shell:
-        JOB
+    run:
+        plan.run(output, log, threads)
 
 
 rule cut:
@@ -54,8 +54,8 @@ rule cut:
         layout.log_of(layout.CUT),
     resources:
         **plan.resources(layout.CUT),
-    shell:
-        JOB
+    run:
+        plan.run(output, log, threads)
 
 
 rule survey:
@@ -68,8 +68,8 @@ rule survey:
         layout.log_of(layout.SURVEYED),
     resources:
         **plan.resources(layout.SURVEYED),
-    shell:
-        JOB
+    run:
+        plan.run(output, log, threads)
 
 
 rule corpus_tables:
@@ -85,5 +85,5 @@ rule corpus_tables:
         layout.log_of(layout.RECORDINGS),
     resources:
         **plan.resources(layout.RECORDINGS),
-    shell:
-        JOB
+    run:
+        plan.run(output, log, threads)

@@ -13,8 +13,8 @@ rule score:
         layout.log_of(layout.PREDICTIONS),
     resources:
         **plan.resources(layout.PREDICTIONS),
-    shell:
-        JOB
+    run:
+        plan.run(output, log, threads)
 
 
 rule analyse:
@@ -27,8 +27,8 @@ rule analyse:
         layout.log_of(layout.ANALYSIS),
     resources:
         **plan.resources(layout.ANALYSIS),
-    shell:
-        JOB
+    run:
+        plan.run(output, log, threads)
 
 
 rule study_tables:
@@ -42,5 +42,5 @@ rule study_tables:
     localrule: True
     resources:
         **plan.resources(layout.STATISTICS),
-    shell:
-        JOB
+    run:
+        plan.run(output, log, threads)

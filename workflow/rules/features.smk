@@ -12,8 +12,8 @@ rule extract:
         layout.log_of(layout.EXTRACTED),
     resources:
         **plan.resources(layout.EXTRACTED),
-    shell:
-        JOB
+    run:
+        plan.run(output, log, threads)
 
 
 rule encode:
@@ -26,8 +26,8 @@ rule encode:
         layout.log_of(layout.ENCODED),
     resources:
         **plan.resources(layout.ENCODED, gpu=True),
-    shell:
-        JOB
+    run:
+        plan.run(output, log, threads)
 
 
 rule feature_table:
@@ -40,5 +40,5 @@ rule feature_table:
         layout.log_of(layout.FEATURES),
     resources:
         **plan.resources(layout.FEATURES),
-    shell:
-        JOB
+    run:
+        plan.run(output, log, threads)

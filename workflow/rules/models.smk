@@ -13,8 +13,8 @@ rule splits:
     localrule: True
     resources:
         **plan.resources(layout.SPLITS),
-    shell:
-        JOB
+    run:
+        plan.run(output, log, threads)
 
 
 rule overlap:
@@ -27,8 +27,8 @@ rule overlap:
         layout.log_of(layout.OVERLAP),
     resources:
         **plan.resources(layout.OVERLAP),
-    shell:
-        JOB
+    run:
+        plan.run(output, log, threads)
 
 
 rule fit:
@@ -41,8 +41,8 @@ rule fit:
         layout.log_of(layout.FITTED),
     resources:
         **plan.resources(layout.FITTED),
-    shell:
-        JOB
+    run:
+        plan.run(output, log, threads)
 
 
 rule train:
@@ -55,8 +55,8 @@ rule train:
         layout.log_of(layout.TRAINED),
     resources:
         **plan.resources(layout.TRAINED, gpu=True),
-    shell:
-        JOB
+    run:
+        plan.run(output, log, threads)
 
 
 rule bundle:
@@ -70,5 +70,5 @@ rule bundle:
     localrule: True
     resources:
         **plan.resources(layout.BUNDLE),
-    shell:
-        JOB
+    run:
+        plan.run(output, log, threads)

@@ -13,8 +13,8 @@ rule provenance:
     localrule: True
     resources:
         **plan.resources(layout.PROVENANCE),
-    shell:
-        JOB
+    run:
+        plan.run(output, log, threads)
 
 
 rule report:
@@ -29,5 +29,5 @@ rule report:
         layout.log_of(layout.REPORT),
     resources:
         **plan.resources(layout.REPORT),
-    shell:
-        JOB
+    run:
+        plan.run(output, log, threads)

@@ -12,8 +12,8 @@ checkpoint source:
         layout.log_of(layout.SOURCE),
     retries: 0
     localrule: True
-    shell:
-        JOB
+    run:
+        plan.run(output, log, threads)
 
 
 rule download:
@@ -26,5 +26,5 @@ rule download:
         layout.log_of(layout.ENCODER),
     retries: 0
     localrule: True
-    shell:
-        JOB
+    run:
+        plan.run(output, log, threads)

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from vocalmark.collector import collect_seldom
 from vocalmark.errors import UserError, describe
 
 app = typer.Typer(
@@ -121,6 +122,7 @@ def _mapping(pairs: list[str] | None) -> dict[str, str]:
 
 
 def main() -> None:
+    collect_seldom()
     log = logging.getLogger("vocalmark")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)

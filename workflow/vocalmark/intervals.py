@@ -14,7 +14,7 @@ def merge(spans: ArrayLike, gap: float = 0.0) -> Spans:
     """The same time as sorted, disjoint spans. Spans at most `gap` apart are joined."""
     rows = as_spans(spans)
     rows = rows[rows[:, 1] > rows[:, 0]]
-    if not len(rows):
+    if len(rows) < 2:
         return rows
     rows = rows[np.argsort(rows[:, 0], kind="stable")]
     reach = np.maximum.accumulate(rows[:, 1])
@@ -55,7 +55,7 @@ def runs(flags: np.ndarray) -> np.ndarray:
 
 
 def _pieces(first: ArrayLike, second: ArrayLike, inside: bool) -> Spans:
-    edges = np.unique(np.r_[as_spans(first).ravel(), as_spans(second).ravel()])
+    edges = np.unique(np.concatenate([as_spans(first), as_spans(second)]))
     starts = edges[:-1]
     kept = contains(first, starts) & (contains(second, starts) == inside)
     return merge(np.column_stack([starts[kept], edges[1:][kept]]))

@@ -13,9 +13,8 @@ RESPONSE_GAP = 5.0  # s, for LENA's turns and for latencies
 DECIMALS = 6  # of a second, so that 2.3 - 1.3 is not under 1
 
 CHILD, ADULT = SPEAKERS.index("child"), SPEAKERS.index("adult")
-KIND_GROUPS = {
-    kind: [KINDS.index(member) for member in (SPEECH_KINDS if kind == "speech" else [kind])] for kind in KINDS
-}
+# Which of KINDS each one takes in.
+KIND_GROUPS = {kind: np.isin(KINDS, SPEECH_KINDS if kind == "speech" else [kind]) for kind in KINDS}
 
 Measures = dict[str, float | int | None]
 
@@ -45,7 +44,7 @@ def measure(segments: list[Segment], covered: Spans) -> Measures:
         own = talk.where(talk.speaker == index)
         values |= _amounts(speaker, own.seconds, duration)
         for kind, members in KIND_GROUPS.items():
-            values |= _amounts(f"{speaker}_{kind}", own.seconds[np.isin(own.kind, members)], duration)
+            values |= _amounts(f"{speaker}_{kind}", own.seconds[members[own.kind]], duration)
     return values | {
         "child_speech_share": _speech_share(talk),
         **_overlap(talk, covered),
@@ -82,7 +81,7 @@ def _mean(values: np.ndarray) -> float | None:
 
 def _speech_share(talk: _Talk) -> float | None:
     known = talk.kind[(talk.speaker == CHILD) & (talk.kind != KINDS.index("unknown"))]
-    return _mean(np.isin(known, KIND_GROUPS["speech"]))
+    return _mean(KIND_GROUPS["speech"][known])
 
 
 def _overlap(talk: _Talk, covered: Spans) -> Measures:

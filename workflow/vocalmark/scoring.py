@@ -38,14 +38,16 @@ class Scorer:
         **changes: Any,
     ) -> Scored:
         """`changes` replace keys of the bundle's selection. The parts of a sum share their features."""
-        manifest = self.parts[0][0]
+        manifest, nothing = self.parts[0][0], Scored([], np.empty(0), np.empty(0))
+        if not recordings:
+            return nothing
         with damage(self.bundle.folder, (KeyError,)):
             sample = Sample.select(recordings, manifest["selection"] | changes, keep)
         sources = sample.sources(manifest["reading"])
         made = np.flatnonzero([len(own) > 0 for own in sources])
         items = sample.items(sample.per_recording)[0]
         if not len(made):
-            return Scored([], np.empty(0), np.empty(0))
+            return nothing
         rows = sample.rows(manifest["reading"], _extractor(manifest["reading"]))
         models = [model for _, model in self.parts]
         # Only now is it known how many features the bundle's arrays must fit.

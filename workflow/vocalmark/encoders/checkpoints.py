@@ -14,8 +14,9 @@ from vocalmark.files import digest, read_json, sha256
 CONFIG = "config.json"
 WEIGHTS = "model.safetensors"
 WEIGHTS_INDEX = "model.safetensors.index.json"  # of weights that come in several files
+SHARDS = "model-*-of-*.safetensors"
 OLD_WEIGHTS = "pytorch_model.bin"  # all that some published checkpoints have
-FILES = [CONFIG, "preprocessor_config.json", WEIGHTS, WEIGHTS_INDEX, "model-*-of-*.safetensors"]
+FILES = [CONFIG, "preprocessor_config.json", WEIGHTS, WEIGHTS_INDEX, SHARDS]
 
 
 def pin(name: str) -> str:

@@ -5,11 +5,15 @@ from torch import nn
 from torch.nn import functional
 
 
+def linear(values: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor) -> torch.Tensor:
+    if values.is_cpu and values.dtype == torch.float32 and torch.backends.mkldnn.is_available():
+        return functional.linear(values.contiguous().to_mkldnn(), weight, bias).to_dense()
+    return functional.linear(values, weight, bias)
+
+
 class Dense(nn.Linear):
     def forward(self, values: torch.Tensor) -> torch.Tensor:
-        if values.is_cpu and values.dtype == torch.float32 and torch.backends.mkldnn.is_available():
-            return functional.linear(values.contiguous().to_mkldnn(), self.weight, self.bias).to_dense()
-        return super().forward(values)
+        return linear(values, self.weight, self.bias)
 
 
 def use_onednn(network: nn.Module) -> None:

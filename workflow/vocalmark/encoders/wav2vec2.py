@@ -14,14 +14,12 @@ from torch.nn import functional
 
 from vocalmark.encoders.checkpoints import locate
 from vocalmark.encoders.dense import use_onednn
-from vocalmark.encoders.depth import cut_at
 from vocalmark.encoders.loading import load_frozen
 from vocalmark.encoders.packing import Packing
 from vocalmark.errors import UserError
 from vocalmark.files import read_json
 
 PREPROCESSOR = "preprocessor_config.json"
-BLOCKS = "num_hidden_layers"
 
 
 def _architecture(family: str) -> Any:
@@ -47,7 +45,7 @@ class Wav2Vec2(nn.Module):
     ) -> Self:
         """Frozen, with at most `depth` blocks. `changes` replace entries of the checkpoint's config."""
         folder = locate(pinned)
-        model = load_frozen(_architecture(family), pinned, BLOCKS, cut_at(pinned, BLOCKS, depth), **changes)
+        model = load_frozen(_architecture(family), pinned, depth, **changes)
         if getattr(model.config, "adapter_attn_dim", None) or model.config.add_adapter:
             raise UserError(f"Encoder '{pinned}' has adapter layers. Name a checkpoint without them.")
         stated = read_json(folder / PREPROCESSOR) if (folder / PREPROCESSOR).is_file() else {}

@@ -29,6 +29,7 @@ class FeatureSet:
     settings: Mapping[str, Any] = field(default_factory=dict)  # defaults; `encoder` names a checkpoint
     whole_recording: bool = False  # its examples are whole recordings, whatever the task cuts
     gpu: bool = False
+    imports: tuple[str, ...] = ()  # the slow ones of `extract`, which workers then load only once
     megabytes_per_hour: Callable[[Mapping[str, Any]], float] = lambda settings: 1.0
     citations: tuple[str, ...] = ()
 

@@ -8,28 +8,31 @@ from typing import Any
 import numpy as np
 
 from vocalmark.encoders.checkpoints import CONFIG, read_config
-from vocalmark.encoders.families import ALL_BLOCKS, FAMILIES
+from vocalmark.encoders.families import ALL_BLOCKS, EARLY_WHISPER, FAMILIES
 from vocalmark.features.base import FeatureSet
 from vocalmark.recording import Example
 
+FROZEN = ("vocalmark.encoders.frozen", "huggingface_hub.file_download")
 FRAMES_PER_HOUR = 50 * 3600
 LARGEST_HALF = float(np.finfo(np.float16).max)
 
 
 def _sequences(
-    family: str, last: bool, examples: Iterable[Example], encoder: str, depth: int
+    family: str, last: bool, examples: Iterable[Example], encoder: str, depth: int, precision: str = "full"
 ) -> Iterator[np.ndarray]:
     from vocalmark.encoders.frozen import hidden_states
 
     clips = (example.samples() for example in examples)
-    for states in hidden_states(clips, family, encoder, slice(-1 if last else None, None), depth):
+    for states in hidden_states(clips, family, encoder, slice(-1 if last else None, None), depth, precision):
         yield (states[:, 0] if last else states).clamp_(-LARGEST_HALF, LARGEST_HALF).half().numpy()
 
 
-def _vectors(examples: Iterable[Example], encoder: str, depth: int) -> Iterator[np.ndarray]:
+def _vectors(
+    examples: Iterable[Example], encoder: str, depth: int, precision: str = "full"
+) -> Iterator[np.ndarray]:
     from vocalmark.encoders.frozen import early_means
 
-    for means in early_means((example.samples() for example in examples), encoder, depth):
+    for means in early_means((example.samples() for example in examples), encoder, depth, precision):
         yield means.flatten().numpy()
 
 
@@ -58,8 +61,9 @@ def _sequence_set(family: str, last: bool) -> FeatureSet:
         "of the frozen encoder from {encoder} (up to {depth} blocks), which heard it alone and unpadded.",
         speed=FAMILIES[family].speed,
         sequence=True,
-        settings={"encoder": FAMILIES[family].default, "depth": ALL_BLOCKS},
+        settings={"encoder": FAMILIES[family].default, "depth": ALL_BLOCKS, **FAMILIES[family].settings},
         gpu=True,
+        imports=(*FROZEN, *FAMILIES[family].imports),
         megabytes_per_hour=partial(_megabytes_per_hour, family, last),
         citations=(FAMILIES[family].citation,),
     )
@@ -72,8 +76,9 @@ FEATURES = {
         "first {depth} blocks of the frozen encoder from {encoder}.",
         speed=150.0,
         columns=_columns,
-        settings={"encoder": "openai/whisper-tiny", "depth": 2},
+        settings=EARLY_WHISPER,
         gpu=True,
+        imports=FROZEN,
         # At one example a second.
         megabytes_per_hour=lambda s: 3600 * (s["depth"] + 1) * _size("whisper", s["encoder"])[1] * 4 / 1e6,
         citations=(FAMILIES["whisper"].citation,),

@@ -1,7 +1,6 @@
 """Computing the segmenter's features: level, pitch salience, log-mel bands and early encoder states."""
 
 import math
-from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 
@@ -11,7 +10,7 @@ import torch
 from vocalmark.audio import wav
 from vocalmark.audio.wav import RATE
 from vocalmark.encoders.whisper import Whisper
-from vocalmark.framing import ENCODED, FRAME_RATE, blocks, frame_count, label_frames
+from vocalmark.framing import ENCODED, FRAME_RATE, frame_count, label_frames
 from vocalmark.intervals import as_spans
 from vocalmark.recording import Recording
 
@@ -47,22 +46,18 @@ def usual_gain(recording: Recording) -> float:
 
 class FrameReader:
     def __init__(self, encoder: str, depth: int) -> None:
-        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        self.whisper = Whisper(encoder, depth).to(self.device)
-        self.width = 1 + len(PITCHES) + len(self.whisper.bank) + depth * self.whisper.width
-        # 16-bit arithmetic more than doubles the speed where the hardware has it, and crawls elsewhere.
-        self.half = self.device.type == "cuda" or bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+        self.whisper = Whisper(encoder, depth, "fast")
+        self.device = self.whisper.device
+        self.width = 1 + len(PITCHES) + self.whisper.bands + depth * self.whisper.width
         bins = np.arange(PITCH_BINS)
         hertz = bins[:, None] * RATE / PITCH_FFT
         near = np.abs(bins[:, None] - bins) <= ENVELOPE_BINS // 2
         self.envelope = self._tensor(near / near.sum(axis=0))
         self.combs = self._tensor(np.cos(2 * np.pi * hertz / PITCHES) * np.exp(-hertz / 1500) / 10)
 
-    def blocks(self, recording: Recording) -> Iterator[np.ndarray]:
-        """The whole recording's features, in the blocks that the model judges together."""
-        gain = usual_gain(recording)
-        for first, stop in blocks(frame_count(recording.duration)):
-            yield self.between(recording, first, stop, gain)
+    def whole(self, recording: Recording) -> np.ndarray:
+        """The features [frame, width]. A block's are the same by themselves, as it holds whole windows."""
+        return self.between(recording, 0, frame_count(recording.duration), usual_gain(recording))
 
     def between(self, recording: Recording, first: int, stop: int, gain: float) -> np.ndarray:
         """The features [frame, width] from frame `first` up to `stop`."""
@@ -110,11 +105,10 @@ class FrameReader:
         power = windows.view(-1, ENCODED, STEP).var(dim=2, keepdim=True)
         level = 10 * (power / USUAL_LEVEL**2 + 1e-8).log10()
         log_mel = self.whisper.log_mel(windows, STRONGEST_BAND)
-        with torch.autocast(self.device.type, enabled=self.half):
-            states = [state - self.whisper.positions(ENCODED) for state in self.whisper(log_mel)[1:]]
-        bands = (log_mel[..., ::2] + log_mel[..., 1::2]).transpose(1, 2) / 2
-        parts = [level, self._salience(windows), bands, *states]
-        return torch.cat([part.half() for part in parts], dim=2).flatten(0, 1)[:count].cpu().numpy()
+        states = self.whisper(log_mel.unbind(), placed=False)[1:]
+        bands = (log_mel[:, ::2] + log_mel[:, 1::2]) / 2
+        parts = [*(part.flatten(0, 1) for part in (level, self._salience(windows), bands)), *states]
+        return torch.cat([part.half() for part in parts], dim=1)[:count].cpu().numpy()
 
     def _salience(self, windows: torch.Tensor) -> torch.Tensor:
         """How well the spectrum's ripple fits each pitch's harmonics. Two voices give two peaks."""

@@ -9,6 +9,7 @@ from vocalmark.framing import FRAME_RATE
 from vocalmark.recording import Example
 
 DEFAULT_ENCODER = "openai/whisper-tiny"
+READER = ("vocalmark.features.frame_reader", "huggingface_hub.file_download")
 LONGEST_REMIX = 1200.0  # s of one recording; more would repeat the same two voices
 MEGABYTES_PER_HOUR = 913 * 2 * FRAME_RATE * 3600 / 1e6  # with the default encoder
 
@@ -17,7 +18,7 @@ def _frames(examples: Sequence[Example], encoder: str, depth: int) -> Iterator[n
     from vocalmark.features.frame_reader import reader
 
     for example in examples:
-        yield np.concatenate(list(reader(encoder, depth).blocks(example.recording)))
+        yield reader(encoder, depth).whole(example.recording)
 
 
 def _remixes(examples: Sequence[Example], encoder: str, depth: int, copies: int) -> Iterator[np.ndarray]:
@@ -46,6 +47,7 @@ FEATURES = {
         settings={"encoder": DEFAULT_ENCODER, "depth": 2},
         whole_recording=True,
         gpu=True,
+        imports=READER,
         megabytes_per_hour=lambda settings: MEGABYTES_PER_HOUR,
     ),
     # The next two are for training alone. They depend on the annotation, and end in three columns of labels.
@@ -59,6 +61,7 @@ FEATURES = {
         settings={"encoder": DEFAULT_ENCODER, "depth": 2, "copies": 2},
         whole_recording=True,
         gpu=True,
+        imports=READER,
         megabytes_per_hour=lambda settings: MEGABYTES_PER_HOUR * settings["copies"],
     ),
     "frames_raised": FeatureSet(
@@ -69,6 +72,7 @@ FEATURES = {
         settings={"encoder": DEFAULT_ENCODER, "depth": 2},
         whole_recording=True,
         gpu=True,
+        imports=READER,
         megabytes_per_hour=lambda settings: MEGABYTES_PER_HOUR / 10,
     ),
 }

@@ -40,6 +40,7 @@ FEATURES = {
         "of the middle {seconds} s of each example, padded with silence if it was shorter",
         speed=1500,
         sequence=True,
+        imports=("librosa.filters",),
         settings={"seconds": 1.0},
         megabytes_per_hour=lambda settings: 3600 * RATE / HOP * BANDS * 4 / 1e6,
     )

@@ -105,6 +105,7 @@ FEATURES = {
         speed=50.0,
         columns=_columns(EGEMAPS),
         megabytes_per_hour=lambda settings: 2.0,
+        imports=("opensmile",),
         citations=(EGEMAPS_CITATION, OPENSMILE_CITATION),
     ),
     "compare": FeatureSet(
@@ -113,6 +114,7 @@ FEATURES = {
         speed=35.0,
         columns=_columns(COMPARE),
         megabytes_per_hour=lambda settings: 92.0,
+        imports=("opensmile",),
         citations=(COMPARE_CITATION, OPENSMILE_CITATION),
     ),
     "egemaps_windows": FeatureSet(
@@ -123,6 +125,7 @@ FEATURES = {
         sequence=True,
         settings={"window": 0.2, "step": 0.1, "seconds": 1.0},
         megabytes_per_hour=lambda settings: 3600 / settings["step"] * 88 * 4 / 1e6,
+        imports=("opensmile",),
         citations=(EGEMAPS_CITATION, OPENSMILE_CITATION),
     ),
 }

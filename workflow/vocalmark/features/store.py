@@ -45,12 +45,17 @@ def read_batch(folder: Path) -> tuple[dict[str, Any], list[np.ndarray]]:
     ]
 
 
+def read_places(folder: Path) -> tuple[dict[Place, np.ndarray], list[str]]:
+    """A batch's arrays, and the names of their columns."""
+    index, arrays = read_batch(folder)
+    return dict(zip((tuple(row[:3]) for row in index["examples"]), arrays, strict=True)), index["columns"]
+
+
 def read_features(folders: Iterable[str], examples: Sequence[Example]) -> tuple[list[np.ndarray], list[str]]:
-    """The examples' arrays from any of the batches, and the names of their columns."""
+    """The same for these examples, from any of the batches."""
     found: dict[Place, np.ndarray] = {}
     columns: list[str] = []
-    for folder in folders:
-        index, arrays = read_batch(Path(folder))
-        found.update(zip((tuple(row[:3]) for row in index["examples"]), arrays, strict=True))
-        columns = columns or index["columns"]
+    for arrays, names in (read_places(Path(folder)) for folder in folders):
+        found |= arrays
+        columns = columns or names
     return [found[place_of(example)] for example in examples], columns

@@ -1,30 +1,36 @@
-"""What the Snakefile asks of the plan: each job's inputs and resources, and the hooks of a run."""
+"""What the Snakefile asks of the plan: each job's inputs and resources, running it, and a run's hooks."""
 
 import os
 import sys
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from snakemake.shell import shell
+
 from vocalmark import layout
+from vocalmark.collector import collect_seldom
 from vocalmark.errors import UserError, describe
-from vocalmark.files import digest, read_json, remove, sha256, write_json
+from vocalmark.files import read_json, remove, sha256, write_json
 from vocalmark.launch.cluster import Queue, local_queues, slurm_queues
 from vocalmark.launch.job import FAILURES, spec_file
+from vocalmark.launch.workers import Workers
 
 if TYPE_CHECKING:
     from vocalmark.plan.jobs import Job
 
 QUEUES = Path(layout.STATE, "queues.json")
+MARK = Path(layout.STATE, "planned")
 RESOURCES = ("mem_mb", "runtime", "slurm_partition", "slurm_account", "gpu", "gpu_model", "gres")
 
 
 def connect(workflow: Any) -> "Bridge":
+    collect_seldom()
     return Planner(workflow) if workflow.is_main_process else Bridge()
 
 
@@ -39,6 +45,14 @@ def _plain_errors() -> Iterator[None]:
 
 class Bridge:
     """On a compute node, where Snakemake reads the Snakefile again: follows what the planner wrote down."""
+
+    def __init__(self) -> None:
+        self.workers = Workers()
+
+    def run(self, output: Sequence[str], log: Sequence[str], threads: int) -> None:
+        if status := self.workers.run(str(output[0]), str(log[0]), threads):
+            # The job has said why. An exception of ours would make Snakemake add a traceback.
+            shell(f"exit {status if status > 0 else 128 - status}")
 
     def inputs(self, pattern: str) -> Callable[[Any], list[Any]]:
         return lambda wildcards: self._inputs(pattern.format(**wildcards))
@@ -75,16 +89,20 @@ def _written(output: str) -> dict[str, Any]:
     return read_json(spec_file(output))
 
 
-@cache
 def _outdate(*outputs: str) -> str:
     """A fixed name cannot show that its key has changed, so an input that is newer than it does.
 
     This needs none of Snakemake's own records, which are lost with .snakemake/.
     """
-    mark = Path(layout.STATE, "outdated", digest(outputs[0]))
-    write_json(mark, uuid.uuid4().hex)
-    _backdate(*outputs, now=mark.stat().st_mtime)
-    return str(mark)
+    _backdate(*outputs, now=_marked())
+    return str(MARK)
+
+
+@cache
+def _marked() -> float:
+    """One file serves all jobs, as Snakemake lists a folder once and would miss any that came later."""
+    write_json(MARK, uuid.uuid4().hex)
+    return MARK.stat().st_mtime
 
 
 def _backdate(*names: str, now: float) -> None:
@@ -98,6 +116,7 @@ class Planner(Bridge):
     def __init__(self, workflow: Any) -> None:
         from vocalmark.plan.project import Project
 
+        super().__init__()
         self.workflow, self.started, self.planned = workflow, False, False
         self.queues: dict[str, Queue] | None = None
         with _plain_errors():
@@ -216,6 +235,7 @@ class Planner(Bridge):
         )
 
     def explain_failure(self) -> None:
+        self.workers.close()
         if problems := [
             line for path in sorted(FAILURES.glob("[0-9a-f]*")) for line in read_json(path).splitlines()
         ]:
@@ -228,6 +248,7 @@ class Planner(Bridge):
     def finish(self) -> None:
         from vocalmark.launch.tidying import drop_superseded, left_over
 
+        self.workers.close()
         if self.planned and all(job.is_done(Path()) for job in self.jobs.values() if job.stamp):
             drop_superseded(self.jobs.values())
             for path in left_over(self.jobs.values()):

@@ -29,5 +29,7 @@ def run_snakemake(project: Path, options: list[str]) -> None:
     ]
     if "XDG_CACHE_HOME" not in os.environ and not os.access(Path.home(), os.W_OK):  # as in many containers
         os.environ["XDG_CACHE_HOME"] = str(project.resolve() / ".snakemake" / "cache")
-    # Becoming Snakemake leaves it to handle Ctrl-C and to give the exit status.
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *where, *words])
+    from snakemake.cli import main
+
+    sys.argv = ["snakemake", *where, *words]  # the default profile reads them too
+    main()

@@ -1,13 +1,11 @@
-"""What every rule runs: `python -m vocalmark.launch.job OUTPUT --log FILE --threads N`.
+"""What every rule runs: one job, with its log and its stamp.
 
 The job's spec was written down when the run began, so editing the sheet meanwhile cannot reach it.
 """
 
-import argparse
 import errno
 import logging
 import os
-import sys
 import time
 from contextlib import suppress
 from importlib import import_module
@@ -17,13 +15,6 @@ from vocalmark import layout
 from vocalmark.errors import UserError
 from vocalmark.files import atomic, digest, read_json, remove, write_json
 
-THREAD_LIMITS = (
-    "OMP_NUM_THREADS",
-    "OPENBLAS_NUM_THREADS",
-    "MKL_NUM_THREADS",
-    "POLARS_MAX_THREADS",
-    "NUMBA_NUM_THREADS",
-)
 FAILURES = Path(layout.STATE, "failures")
 log = logging.getLogger("vocalmark")
 
@@ -32,31 +23,27 @@ def spec_file(output: str) -> Path:
     return Path(layout.STATE, "jobs", f"{digest(output)}.json")
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("output")
-    parser.add_argument("--log", type=Path, required=True)
-    parser.add_argument("--threads", default="1")
-    args = parser.parse_args()
-    os.environ.update(dict.fromkeys(THREAD_LIMITS, args.threads))  # libraries read these as they are imported
-    job = read_json(spec_file(args.output))
-    _start_log(args.log, args.output)
-    remove(FAILURES / digest(args.output))
+def main(output: str, log_file: Path) -> int:
+    job = read_json(spec_file(output))
+    _start_log(log_file, output)
+    remove(FAILURES / digest(output))
     started = time.monotonic()
     try:
         run(job)
+    except KeyboardInterrupt:
+        return 130
     except UserError as error:
-        _explain(args.output, str(error))
+        _explain(output, str(error))
         return 1
     except Exception as error:
         # Libraries report a full disk under exception types of their own, but all quote the system's words.
         if os.strerror(errno.ENOSPC) in str(error) or os.strerror(errno.EDQUOT) in str(error):
             _explain(
-                args.output,
+                output,
                 "The disk or your quota is full. Free some space, and run the same command again.",
             )
         else:
-            log.exception("This is a fault in vocalmark. Please report it with the log %s.", args.log)
+            log.exception("This is a fault in vocalmark. Please report it with the log %s.", log_file)
         return 1
     log.debug("done in %.1f s", time.monotonic() - started)
     return 0
@@ -90,7 +77,3 @@ def _start_log(path: Path, output: str) -> None:
     log.setLevel(logging.DEBUG)
     log.addHandler(file)
     log.addHandler(screen)
-
-
-if __name__ == "__main__":
-    sys.exit(main())

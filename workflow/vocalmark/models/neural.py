@@ -9,12 +9,13 @@ import torch
 from torch import nn
 from torch.nn import functional
 
+from vocalmark.encoders.hardware import device
 from vocalmark.encoders.packing import groups_by_length
 from vocalmark.models.base import Arrays, Model, Rows, Training
 from vocalmark.models.batching import Frames, frames_of, prefetched
 from vocalmark.models.rebalancing import rebalance
 from vocalmark.models.scaling import LIMIT, Scaler
-from vocalmark.models.training import Trainer, device, load_weights, shuffled_batches, tensor, weights_of
+from vocalmark.models.training import Trainer, load_weights, shuffled_batches, tensor, weights_of
 
 SCALED_FRAMES, SCALED_VALUES = 8000, 2**25  # the most that a mean and a spread are taken from
 PREDICTED_VALUES = 2**23  # input values in one pass without gradients

@@ -38,4 +38,5 @@ class ModelSpec:
     holds_rows: bool = False  # its bundle contains feature rows of the training children
     memory_mb: int = 1500  # beside its inputs
     seconds_per_row: Callable[[Settings], float] = lambda settings: 0.002  # of one fit, on one core
+    seconds_per_fit: Callable[[Settings], float] = lambda settings: 0.0  # beside that
     citations: tuple[str, ...] = ()

@@ -12,15 +12,12 @@ import numpy as np
 import torch
 from torch import nn
 
+from vocalmark.encoders.hardware import device
 from vocalmark.files import atomic
 from vocalmark.models.base import Arrays
 
 log = logging.getLogger(__name__)
 SAVE_EVERY = 30.0  # s
-
-
-def device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
 def tensor(values: np.ndarray, dtype: torch.dtype = torch.float32) -> torch.Tensor:

@@ -159,8 +159,7 @@ class CorpusJobs:
             "module": module,
             "settings": request.settings,
             "cut": request.cut,
-        }
-        spec |= {
+            "code": code_digest("vocalmark.stages.extract", module),
             "speakers": speakers,
             "batch": cut.output,
             "encoders": {name: job.output for name, job in encoders.items()},
@@ -182,6 +181,7 @@ class CorpusJobs:
             cost=Cost((6 if features.gpu else 1) + seconds / features.speed, memory, disk),
             paths=_matrices(batch),
             after=[self.decoded[number]],
+            imports=features.imports,
         )
 
     def add_tables(self) -> Job:

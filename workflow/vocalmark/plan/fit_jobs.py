@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from functools import cache, cached_property
-from itertools import groupby
+from itertools import chain, groupby, pairwise
 from typing import Any
 
 from vocalmark import layout
@@ -16,8 +16,9 @@ from vocalmark.plan.splitting import Dealt
 from vocalmark.plan.studies import StudyPlan
 from vocalmark.plan.tasks import TaskPlan
 
-ONE_JOB = 120.0  # s; fits that take less in all share one job
-ONE_TORCH_JOB = 15.0
+OWN_JOBS = 120.0  # s; where the fits take longer in all, each outer split has a job
+OWN_TORCH_JOBS = 15.0
+START = 5.0  # s; what a job costs on a cluster before it does any work
 MOST_MAPPED_MB = 8000  # of a memory-mapped cache that a fit is given memory for
 
 
@@ -138,11 +139,9 @@ class FitJobs:
                 )
             ]
         spec, needs = self.spec(task, model, dealt)
-        seconds = (
-            _rows(task, model)
-            * model.spec.seconds_per_row(model.settings)
-            * math.prod(map(len, model.grid.values()))
-        )
+        seconds = _rows(task, model) * model.spec.seconds_per_row(model.settings)
+        seconds += model.spec.seconds_per_fit(model.settings)
+        seconds *= math.prod(map(len, model.grid.values()))
         cached = 12 * sum(job.cost.disk_mb for job in needs if job.stage == "extract")
         mapped = any(how["sequence"] for how in model.reading["inputs"].values())
         memory = model.spec.memory_mb + min(cached, MOST_MAPPED_MB if mapped else math.inf)
@@ -156,12 +155,13 @@ class FitJobs:
                 code=[model.spec.implementation.partition(":")[0]],
                 cost=Cost(2 + seconds * len(runs), memory, fits=len(runs)),
                 after=[self.overlap, *self._downloads],
+                imports=["torch._dynamo"] if model.spec.torch else [],  # every optimizer loads it
             )
             for runs in _share_out(
                 dealt or self.study.dealt,
                 spec["kept"],
                 seconds,
-                ONE_TORCH_JOB if model.spec.torch else ONE_JOB,
+                OWN_TORCH_JOBS if model.spec.torch else OWN_JOBS,
             )
         ]
 
@@ -182,10 +182,16 @@ def _rows(task: TaskPlan, model: ModelPlan) -> float:
     return count if task.selection["cut"]["cut"] == "utterances" else seconds
 
 
-def _share_out(dealt: Dealt, kept: int | str | None, seconds: float, one_job: float) -> list[list[int | str]]:
-    """The runs of each job: all in one, or an outer split to each. The kept run is in the last."""
+def _share_out(
+    dealt: Dealt, kept: int | str | None, seconds: float, own_jobs: float
+) -> list[list[int | str]]:
+    """The runs of each job, given the seconds of one. The kept run is in the last."""
     runs, nested = dealt.runs, dealt.splits.method == "nested"
     by_split = groupby(range(len(runs)), lambda number: runs[number].split if nested else number)
     groups: list[list[int | str]] = [list(numbers) for _, numbers in by_split]
     groups = [*groups, ["final"]] if kept == "final" else groups[::-1]
-    return [[number for group in groups for number in group]] if seconds * len(runs) < one_job else groups
+    total = seconds * len(runs)
+    # At the root, the start-ups take as long as each job's share of the work.
+    count = len(groups) if total >= own_jobs else min(math.ceil(math.sqrt(total / START)) or 1, len(groups))
+    edges = [len(groups) * job // count for job in range(count + 1)]
+    return [list(chain(*groups[first:stop])) for first, stop in pairwise(edges)]

@@ -28,6 +28,7 @@ class Job:
     spec: dict[str, Any]
     cost: Cost
     stamp: str | None  # for outputs with fixed names: the file that says which key made them
+    imports: list[str]  # what a worker loads ahead of it
 
     @property
     def output(self) -> str:
@@ -61,12 +62,15 @@ class Jobs:
         cost: Cost = Cost(),
         paths: Mapping[str, str] | None = None,
         after: Iterable[Job] = (),
+        imports: Sequence[str] = (),
     ) -> Job:
         """`code` names modules that the stage loads by name. `paths` locates users' files, and is not
-        hashed: their fingerprints are, so a project can move without anything being recomputed.
+        hashed: their fingerprints are, so a project can move without anything being recomputed. `imports`
+        names slow modules that the job imports only as it runs.
         """
         needed = {job.output: job.key for job in needs}
-        key = digest([stage, wildcards, spec, needed, code_digest(f"vocalmark.stages.{stage}", *code)])
+        modules = [f"vocalmark.stages.{stage}", *code]
+        key = digest([stage, wildcards, spec, needed, code_digest(*modules)])
         patterns = [patterns] if isinstance(patterns, str) else patterns
         outputs = [pattern.format(**wildcards, key=key) for pattern in patterns]
         stamp = None if "{key}" in patterns[0] else layout.STAMP.format(name=digest(outputs[0]))
@@ -82,6 +86,7 @@ class Jobs:
                 spec,
                 cost,
                 stamp,
+                [*modules, *imports],
             ),
         )
 

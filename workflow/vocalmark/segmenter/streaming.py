@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 import numpy as np
 
 from vocalmark.errors import UserError
-from vocalmark.framing import FRAME_RATE
+from vocalmark.framing import FRAME_RATE, blocks, frame_count
 from vocalmark.intervals import Spans, as_spans, contains, intersect, subtract
 from vocalmark.recording import Recording
 from vocalmark.segmenter.labels import (
@@ -47,14 +47,19 @@ class Segmenter:
         return replace(self, model=model, anchors=anchors, adapted_on=recording.audio)
 
     def probabilities(self, recording: Recording) -> np.ndarray:
-        """[frame, (child, adult, nonverbal)]. The audio and its features are held one block at a time."""
+        """[frame, (child, adult, nonverbal)]. Each core holds one block of the features at a time."""
         if self.model is None:
             raise UserError(f"There is neither a trained segmenter nor an annotation. {WHAT_TO_LABEL}")
-        from vocalmark.features.frame_reader import reader
+        from vocalmark.encoders.hardware import on_all_cores
+        from vocalmark.features.frame_reader import reader, usual_gain
 
         anchors = self.anchors and self.anchors._replace(here=recording.audio == self.adapted_on)
-        blocks = reader(self.model.settings["encoder"], self.model.settings["depth"]).blocks(recording)
-        parts = [self.model.predict_block(features, anchors) for features in blocks]
+        model, gain = self.model, usual_gain(recording)
+        frames = reader(model.settings["encoder"], model.settings["depth"])
+        parts = on_all_cores(
+            lambda block: model.predict_block(frames.between(recording, *block, gain=gain), anchors),
+            blocks(frame_count(recording.duration)),
+        )
         return np.concatenate([np.empty((0, 3), np.float32), *parts])
 
     def segment(self, recording: Recording) -> Segmentation:

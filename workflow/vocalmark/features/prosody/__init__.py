@@ -58,6 +58,7 @@ FEATURES = {
         columns=lambda settings, length: list(COLUMNS),
         sequence=True,
         whole_recording=True,
+        imports=("parselmouth",),
         citations=CITATIONS,
     ),
     "prosody": FeatureSet(
@@ -66,6 +67,7 @@ FEATURES = {
         "slope, jitter, energy, zero crossings, duration and count) of the vocalizations in it.",
         speed=40.0,
         columns=lambda settings, length: list(COLUMNS),
+        imports=("parselmouth",),
         citations=CITATIONS,
     ),
 }

@@ -3,6 +3,8 @@
 import math
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
+from scipy.special import expit
 
 from vocalmark.framing import LEVEL
 from vocalmark.models.frames.voices import CHUNK, Anchors, Voices
@@ -18,9 +20,6 @@ NONVERBAL_BOOST = 3.0  # a cry is the child's, even under the adult's speech, on
 
 def decode(features: np.ndarray, states: np.ndarray, voices: Voices, anchors: Anchors | None) -> np.ndarray:
     """Probabilities [frame, (child, adult, nonverbal)] from the five `states` that the network gives."""
-    from scipy.ndimage import gaussian_filter1d
-    from scipy.special import expit
-
     states = gaussian_filter1d(states.astype(float), SMOOTHING, axis=0)
     _, child, adult, both, nonverbal = (states * (features[:, [LEVEL]] > SILENT)).T
     voiced = child + adult + both

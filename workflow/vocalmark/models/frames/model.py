@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 import torch
 
+from vocalmark.encoders.hardware import device
 from vocalmark.errors import UserError
 from vocalmark.framing import ADULT, CHILD, UNKNOWN, blocks
 from vocalmark.models.base import Arrays, Model, Rows, Training, prefixed, ragged, under
@@ -16,7 +17,7 @@ from vocalmark.models.frames.decoding import decode
 from vocalmark.models.frames.network import Labelled, Network, train
 from vocalmark.models.frames.voices import Anchors, Voices
 from vocalmark.models.scaling import Scaler
-from vocalmark.models.training import device, load_weights, weights_of
+from vocalmark.models.training import load_weights, weights_of
 
 SCALING_FRAMES = 20_000
 SCARCE_OVERLAP_ODDS = 0.1

@@ -11,6 +11,7 @@ from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.linalg import solve_triangular
 
 from vocalmark.framing import ADULT, CHILD, NONVERBAL
 from vocalmark.intervals import runs
@@ -122,8 +123,6 @@ class Voices:
 
         None where there is too little speech to compare voices.
         """
-        from scipy.linalg import solve_triangular
-
         pieces = Pieces.cut(features, solo)
         if not (own := len(pieces.spans)):
             return None

@@ -8,11 +8,11 @@ from torch import nn
 from torch.nn import functional
 
 from vocalmark.encoders.dense import Dense
+from vocalmark.encoders.hardware import device
 from vocalmark.errors import UserError
 from vocalmark.models.base import Rows, Training
 from vocalmark.models.batching import Frames
 from vocalmark.models.neural import Batch, Network, NeuralModel, Standardise
-from vocalmark.models.training import device
 
 
 class GruNetwork(Network):

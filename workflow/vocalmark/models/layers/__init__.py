@@ -1,6 +1,6 @@
 """Heads that weigh the layers of a frozen encoder, and the majority baseline."""
 
-from vocalmark.encoders.families import ALL_BLOCKS, FAMILIES
+from vocalmark.encoders.families import ALL_BLOCKS, FAMILIES, PRECISIONS
 from vocalmark.models.spec import Input, ModelSpec, Settings
 
 CITATION = (
@@ -19,7 +19,10 @@ def _layers(family: str) -> ModelSpec:
     return ModelSpec(
         "vocalmark.models.layers.model:Layers",
         inputs=lambda settings: {
-            "layers": Input(f"{family}_layers", {key: settings[key] for key in ("encoder", "depth")})
+            "layers": Input(
+                f"{family}_layers",
+                {key: settings[key] for key in ("encoder", "depth", *FAMILIES[family].settings)},
+            )
         },
         methods="a learned softmax mix of the standardised layers of the frozen encoder from {encoder} (up "
         "to {depth} blocks), followed by three pointwise convolutions, the mean over time and a dense layer "
@@ -29,6 +32,7 @@ def _layers(family: str) -> ModelSpec:
         paper={
             "encoder": FAMILIES[family].default,
             "depth": ALL_BLOCKS,
+            **FAMILIES[family].settings,
             "dropout": 0.2,
             "learning_rate": 5e-5,
             "weight_decay": 1e-4,
@@ -49,7 +53,7 @@ def _layers(family: str) -> ModelSpec:
             "schedule": "linear_decay",
             "frame_step": 5,
         },
-        choices={"schedule": ("early_stopping", "linear_decay")},
+        choices={"schedule": ("early_stopping", "linear_decay"), "precision": PRECISIONS},
         torch=True,
         validates=False,
         memory_mb=3500,

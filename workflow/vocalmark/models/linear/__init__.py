@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from vocalmark.encoders.families import EARLY_WHISPER, PRECISIONS
 from vocalmark.models.spec import Input, ModelSpec, Settings
 
 _NAMES = {
@@ -10,7 +11,6 @@ _NAMES = {
     "compare": "the 6,373 ComParE 2016 functionals",
     "whisper": "the mean states of a frozen Whisper encoder's first layers",
 }
-_WHISPER = {"encoder": "openai/whisper-tiny", "depth": 2}
 
 
 def _blended_inputs(settings: Settings) -> dict[str, Input]:
@@ -18,14 +18,15 @@ def _blended_inputs(settings: Settings) -> dict[str, Input]:
 
 
 def _input(features: str, settings: Settings) -> Input:
-    return Input(features, {key: settings[key] for key in _WHISPER} if features == "whisper" else {})
+    return Input(features, {key: settings[key] for key in EARLY_WHISPER} if features == "whisper" else {})
 
 
 def _ridge(features: str) -> ModelSpec:
     return ModelSpec(
         "vocalmark.models.linear.ridge:Ridge",
         inputs=lambda settings: {features: _input(features, settings)},
-        paper=_WHISPER if features == "whisper" else {},
+        paper=EARLY_WHISPER if features == "whisper" else {},
+        choices={"precision": PRECISIONS},
         methods=f"a ridge model on {_NAMES[features]}, standardised, with its penalty set by leaving out one "
         "training child at a time",
         rows="pooled",
@@ -52,9 +53,9 @@ MODELS = {
         methods="a blend of ridge models on {features} features, whole, by family and one by one, each "
         "weighted by its "
         "error when one training child at a time is left out",
-        paper={"features": ["prosody", "egemaps"], **_WHISPER},
+        paper={"features": ["prosody", "egemaps"], **EARLY_WHISPER},
         on_examples={"features": ["egemaps", "whisper"]},
-        choices={"features": tuple(_NAMES)},
+        choices={"features": tuple(_NAMES), "precision": PRECISIONS},
         rows="pooled",
         validates=False,
         refits=True,

@@ -8,12 +8,13 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from vocalmark.encoders.hardware import device
 from vocalmark.models.base import Arrays, Model, Rows, Training, prefixed, under
 from vocalmark.models.folds import folds_by_child
 from vocalmark.models.resuming import remembered
 from vocalmark.models.scaling import Scaler
 from vocalmark.models.score_cnn.network import Network
-from vocalmark.models.training import Trainer, device, load_weights, shuffled_batches, tensor, weights_of
+from vocalmark.models.training import Trainer, load_weights, shuffled_batches, tensor, weights_of
 from vocalmark.progress import progress
 
 MATRICES = 5  # per recording

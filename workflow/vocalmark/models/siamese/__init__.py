@@ -25,8 +25,7 @@ _PLAIN = ModelSpec(
     suits=("classification",),
     torch=True,
     holds_rows=True,
-    # A fit costs the same whatever the number of rows; this is its share for a corpus of about an hour.
-    seconds_per_row=lambda settings: 3e-6 * settings["epochs"] * settings["steps"],
+    seconds_per_fit=lambda settings: 0.005 * settings["epochs"] * settings["steps"],
 )
 
 MODELS = {

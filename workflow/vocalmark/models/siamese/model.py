@@ -7,11 +7,12 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from vocalmark.encoders.hardware import device
 from vocalmark.models.base import Arrays, Model, Rows, Training, prefixed, under
 from vocalmark.models.scaling import Scaler
 from vocalmark.models.siamese.network import Network
 from vocalmark.models.siamese.triplets import Batch, Triplets, by_class
-from vocalmark.models.training import Trainer, device, load_weights, tensor, weights_of
+from vocalmark.models.training import Trainer, load_weights, tensor, weights_of
 
 REFERENCES = 500  # training examples of a class that are kept, at most
 NEAREST = 0.25  # the share of a class's references that a distance averages, so that its size does not count

@@ -1,0 +1,96 @@
+"""Processes that import the libraries once, and fork for each job. Importing takes longer than most jobs.
+
+A worker computes nothing itself, so each job starts clean, and its memory is free when it ends.
+"""
+
+import gc
+import multiprocessing
+import os
+import subprocess
+import sys
+from collections import defaultdict
+from contextlib import suppress
+from importlib import import_module
+from multiprocessing.connection import Connection
+from pathlib import Path
+from queue import Empty, LifoQueue
+
+from vocalmark import layout
+from vocalmark.collector import collect_seldom
+from vocalmark.files import read_json
+from vocalmark.launch import job
+
+THREAD_LIMITS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "POLARS_MAX_THREADS",
+    "NUMBA_NUM_THREADS",
+)
+# glibc would hand each large array back to the system, and fault the next one in page by page.
+KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 * 2**20), "MALLOC_TRIM_THRESHOLD_": str(128 * 2**20)}
+
+
+class Worker:
+    def __init__(self, threads: int) -> None:
+        self.line, far_end = multiprocessing.Pipe()
+        limits = dict.fromkeys(THREAD_LIMITS, str(threads))  # libraries read these as they are imported
+        with far_end:
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__, str(far_end.fileno())],
+                env=KEEP_MEMORY | os.environ | limits | {"PYTHONPATH": str(layout.PACKAGE.parent)},
+                pass_fds=[far_end.fileno()],
+            )
+
+
+class Workers:
+    """As many as there have been jobs at one time."""
+
+    def __init__(self) -> None:
+        # The one that worked last is the likeliest to have what the next job imports.
+        self.idle: dict[int, LifoQueue[Worker]] = defaultdict(LifoQueue)
+
+    def run(self, output: str, log: str, threads: int) -> int:
+        """The job's exit status, which is negative for a signal."""
+        try:
+            worker = self.idle[threads].get_nowait()
+        except Empty:
+            worker = Worker(threads)
+        try:
+            worker.line.send((output, log))
+            status = worker.line.recv()
+        except (EOFError, OSError):
+            return worker.process.wait() or 1
+        self.idle[threads].put(worker)
+        return status
+
+    def close(self) -> None:
+        for worker in [worker for idle in self.idle.values() for worker in idle.queue]:
+            worker.line.close()
+            worker.process.wait()
+        self.idle.clear()
+
+
+def serve(line: Connection) -> None:
+    collect_seldom()
+    while True:
+        output, log = line.recv()
+        # On macOS, a fork is not safe once system frameworks are loaded.
+        for module in read_json(job.spec_file(output))["imports"] if sys.platform == "linux" else ():
+            with suppress(Exception):  # the job meets the same error, and logs it
+                import_module(module)
+        gc.freeze()  # else each job would copy every page that its collector visits
+        process = multiprocessing.get_context("fork").Process(target=_work, args=(output, Path(log)))
+        process.start()
+        process.join()
+        line.send(process.exitcode)
+
+
+def _work(output: str, log: Path) -> None:
+    sys.exit(job.main(output, log))
+
+
+if __name__ == "__main__":
+    with suppress(EOFError, ConnectionError, KeyboardInterrupt):  # Snakemake has ended
+        serve(Connection(int(sys.argv[1])))
+    os._exit(0)  # unloading torch would take a third of a second
