@@ -1,0 +1,173 @@
+"""What the cells of each column mean, however a lab has spelled them."""
+
+import os
+import unicodedata
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from vocalmark.annotations.labels import IGNORE, label_key, usual_kind, usual_speaker
+from vocalmark.errors import suggest
+from vocalmark.segments import KINDS
+from vocalmark.sheet.row import Value
+from vocalmark.tables.cells import MISSING, AmbiguousNumber, Numbers, clock_seconds, is_missing
+from vocalmark.tables.export import from_text
+from vocalmark.tables.read import Table
+
+SCALES: dict[str, tuple[float, float]] = {
+    "ados_sa": (0, 22),
+    "ados_rrb": (0, 8),
+    "ados_total": (0, 30),
+    "ados_css": (1, 10),
+    "ados_sa_css": (1, 10),
+    "ados_rrb_css": (1, 10),
+    "cars_total": (15, 60),
+    "scq_total": (0, 39),
+}
+# Months end below 888 and 999, which are common codes for a missing value.
+AGES = {"age_months": (0, 880), "age_years": (0, 120)}
+RANGES = SCALES | AGES
+SPLITS = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("validation", "valid", "val", "dev", "devel", "development"), "validation"),
+    **dict.fromkeys(("test", "testing"), "test"),
+}
+SEXES = {
+    **dict.fromkeys(("m", "male", "boy", "man"), "m"),
+    **dict.fromkeys(("f", "female", "girl", "woman"), "f"),
+}
+NOT_EXCLUDED = frozenset(
+    (MISSING - {"missing"})  # which here is a reason
+    | {"no", "n", "false", "f", "0", "0.0", "none", "include", "included", "keep", "ok"}
+    | {"non", "faux", "nein", "falsch", "falso", "nee", "onwaar"}  # Excel writes FALSE in its own language
+)
+
+
+class ColumnReader:
+    """Reads a column at a time, and each distinct cell of it once."""
+
+    def __init__(self, path: Path, table: Table, places: dict[str, int]) -> None:
+        self.path, self.table, self.places = path, table, places
+        self.folder = path.absolute().parent
+        self.numbers = Numbers(table.rows)
+        self.strays: dict[str, list[str]] = {}
+        self.reasons = [None if cell.lower() in NOT_EXCLUDED else cell for cell in self.cells("exclude")]
+        self.problems = [
+            (line, problem)
+            for line, row, reason in zip(table.lines, table.rows, self.reasons, strict=True)
+            if len(row) > len(table.header) and not reason and (problem := table.overflow(row))
+        ]
+
+    def cells(self, name: str) -> list[str]:
+        if (place := self.places.get(name)) is None:
+            return [""] * len(self.table.rows)
+        return [row[place] for row in self.table.rows]
+
+    def included(self, name: str) -> list[tuple[int, str]]:
+        rows = zip(self.table.lines, self.cells(name), self.reasons, strict=True)
+        return [(line, cell) for line, cell, reason in rows if not reason]
+
+    def parse(self, name: str, parser: Callable[[str], Any]) -> list[Any]:
+        """`parser` raises ValueError for a cell that it refuses, which then reads as None."""
+        cells, meanings, errors = self.cells(name), {}, {}
+        for cell in set(cells):
+            try:
+                meanings[cell] = None if is_missing(cell) else parser(cell)
+            except ValueError as error:
+                meanings[cell], errors[cell] = None, f"{name} {error}"
+        if errors:
+            self.problems += [(line, errors[cell]) for line, cell in self.included(name) if cell in errors]
+        return [meanings[cell] for cell in cells]
+
+    def file(self, cell: str) -> Path:
+        # Windows puts quotes around a path that is copied from Explorer.
+        typed = from_text(cell).strip('"')
+        name = typed.replace("\\", "/")
+        if name != typed or not name.isascii():
+            # macOS stores an accent apart from its letter, and a backslash may be part of a name.
+            spellings = (typed, name, *(unicodedata.normalize(form, name) for form in ("NFC", "NFD")))
+            name = next((spelling for spelling in spellings if os.path.lexists(self.folder / spelling)), name)
+        return Path.home() / name[2:] if name.startswith("~/") else self.folder / name
+
+    def seconds(self, cell: str) -> float:
+        seconds = clock_seconds(cell) if ":" in cell else self.numbers.read(cell)
+        if seconds is None or seconds < 0:
+            raise ValueError(f"is '{cell}'. Give seconds from the start of the file, such as 90.5.")
+        return seconds
+
+    def channel(self, cell: str) -> int:
+        number = {"left": 1, "l": 1, "right": 2, "r": 2}.get(cell.lower()) or self.numbers.read(cell)
+        if number is None or number < 1 or number % 1:
+            raise ValueError(
+                f"is '{cell}'. Give a whole number, counted from 1, or leave it empty to mix all."
+            )
+        return int(number)
+
+    def values(self, name: str) -> list[Value]:
+        """A column of the lab's own, as numbers or as labels."""
+        counts = Counter(cell for _, cell in self.included(name) if not is_missing(cell))
+        words = {cell for cell in counts if not self._is_number(cell)}
+        mostly_numbers = 2 * sum(counts[word] for word in words) < counts.total()
+        is_score = name.startswith("ados_") and "module" not in name and mostly_numbers
+        if not words or name in RANGES or is_score:
+            return self.parse(name, lambda cell: self._score(name, cell))
+        if mostly_numbers:
+            self.strays[name] = [
+                f"{self.path}, row {line}: {name} {_not_a_number(cell)}"
+                for line, cell in self.included(name)
+                if cell in words
+            ]
+        labels = _unify(counts, SEXES if name in ("sex", "adult_sex") else {})
+        if "+" in labels:  # then a dash is its opposite, and not a gap
+            labels["-"] = "-"
+        return [labels.get(cell, None if is_missing(cell) else cell) for cell in self.cells(name)]
+
+    def _is_number(self, cell: str) -> bool:
+        try:
+            return self.numbers.read(cell) is not None
+        except AmbiguousNumber:
+            return True
+
+    def _score(self, name: str, cell: str) -> float:
+        if (number := self.numbers.read(cell)) is None:
+            raise ValueError(_not_a_number(cell))
+        low, high = RANGES.get(name, (number, number))
+        if not low <= number <= high:
+            raise ValueError(
+                f"is {cell}, off its scale of {low} to {high}. Correct it, or leave it empty if unknown."
+            )
+        return number
+
+
+def _not_a_number(cell: str) -> str:
+    return f"is '{cell}', which is not a number. Correct it, or leave it empty if unknown."
+
+
+def _unify(counts: Counter[str], known: dict[str, str]) -> dict[str, str]:
+    """One spelling for labels that differ only in letter case, spaces or a full stop: the commonest."""
+    chosen, labels = dict(known), {}
+    for cell in sorted(counts, key=lambda cell: (-counts[cell], cell)):
+        words = from_text(cell).split()
+        key = unicodedata.normalize("NFKC", "".join(words)).casefold().removesuffix(".")
+        labels[cell] = chosen.setdefault(key, " ".join(words))
+    return labels
+
+
+def speaker_of(cell: str) -> str:
+    speaker = usual_speaker(cell)
+    if speaker is None:
+        raise ValueError(f"is '{cell}'. {suggest(cell, ('child', 'adult', 'other', 'noise'))}")
+    return "noise" if speaker == IGNORE else speaker
+
+
+def kind_of(cell: str) -> str:
+    if (kind := usual_kind(cell)) is None:
+        raise ValueError(f"is '{cell}'. {suggest(cell, KINDS)}")
+    return kind
+
+
+def split_of(cell: str) -> str:
+    if (split := SPLITS.get(label_key(cell))) is None:
+        raise ValueError(f"is '{cell}'. {suggest(cell, set(SPLITS.values()))}")
+    return split
