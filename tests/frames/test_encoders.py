@@ -5,6 +5,7 @@ from safetensors.torch import load_file, save_file
 from transformers import WhisperConfig, WhisperFeatureExtractor, WhisperModel
 
 from vocalmark.encoders.checkpoints import locate, pin
+from vocalmark.encoders.hardware import on_all_cores
 from vocalmark.encoders.whisper import Whisper
 from vocalmark.errors import UserError
 
@@ -106,3 +107,13 @@ def test_a_cached_checkpoint_needs_no_download_and_a_missing_one_is_named(tmp_pa
     assert locate(f"lab/model@{commit}") == repository / "snapshots" / commit
     with pytest.raises(UserError, match="no such folder"):
         pin("./absent")
+
+
+def test_sharing_out_the_cores_keeps_the_order_and_gives_the_threads_back():
+    before = torch.get_num_threads()
+    torch.set_num_threads(4)
+    try:
+        assert on_all_cores(lambda item: (item, torch.get_num_threads()), "ab") == [("a", 2), ("b", 2)]
+        assert torch.get_num_threads() == 4
+    finally:
+        torch.set_num_threads(before)

@@ -80,6 +80,15 @@ def test_the_whisper_vector_is_the_mean_of_each_early_layer(encoders):
     assert len(set(FEATURES["whisper"].columns(FEATURES["whisper"].settings, len(vector)))) == 72
 
 
+@pytest.mark.parametrize("name", ["whisper", "whisper_layers"])
+def test_a_bundle_that_names_no_precision_gets_the_full_one(name, encoders):
+    (clip,), encoder = clips(6400), encoders["whisper"]
+    (found,) = FEATURES[name].extract([SimpleNamespace(samples=lambda: clip)], encoder=encoder, depth=2)
+    np.testing.assert_array_equal(found, extract(name, encoder, [clip], precision="full")[0])
+    with pytest.raises(UserError, match="found 'half'"):
+        extract(name, encoder, [clip], precision="half")
+
+
 @pytest.mark.parametrize("name", SETS)
 @pytest.mark.parametrize("depth", [1, 5])
 def test_the_stated_size_of_a_cache_is_its_size(name, depth, encoders):

@@ -169,6 +169,13 @@ def test_another_study_changes_none_of_the_first_ones_jobs(project):
     assert before < {job.output for job in plan(project).jobs.by_output.values()}
 
 
+def test_several_named_targets_are_made(project):
+    tables = [f"results/features/lab/{name}.parquet" for name in ("egemaps", "prosody_matrices")]
+    edit_sheet(project, lambda rows: rows[1:])
+    shutil.rmtree(project / ".snakemake")
+    assert rerun(project, *tables)["feature_table"] == 2
+
+
 def test_a_dry_run_of_a_change_that_is_taken_back_leaves_nothing_to_do(project):
     write_config(project, {"s": STUDY | {"seed": 1}})
     assert "rule fit" in snakemake(project, "--dry-run").stdout

@@ -44,8 +44,11 @@ class Scorer:
         with damage(self.bundle.folder, (KeyError,)):
             sample = Sample.select(recordings, manifest["selection"] | changes, keep)
         sources = sample.sources(manifest["reading"])
-        made = np.flatnonzero([len(own) > 0 for own in sources])
-        items = sample.items(sample.per_recording)[0]
+        items, owner = sample.items(sample.per_recording)
+        usable = np.array([len(own) > 0 for own in sources], dtype=bool)
+        if not all(how["whole_recording"] for how in manifest["reading"]["inputs"].values()):
+            usable &= np.isin(owner, sample.owner)  # else it would be judged by missing values
+        made = np.flatnonzero(usable)
         if not len(made):
             return nothing
         rows = sample.rows(manifest["reading"], _extractor(manifest["reading"]))

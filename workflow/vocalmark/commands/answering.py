@@ -5,6 +5,7 @@ import shutil
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import chdir
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -43,11 +44,14 @@ def answer_all(entries: Sequence[Entry], bundle: Bundle, segmenter: Path | None)
     batches: dict[int, list[Entry]] = defaultdict(list)
     for entry, middle in zip(entries, np.cumsum(loads) - loads / 2, strict=True):
         batches[int(middle / loads.sum() * count)].append(entry)
-    found = joblib.Parallel(min(processes, len(batches)), batch_size=1, return_as="generator")(
-        joblib.delayed(_answer_batch)(batch, bundle, segmenter, Path.cwd()) for batch in batches.values()
-    )
-    done = zip(found, progress(batches, "batches"), strict=True)
-    return {name: rows for answers, _ in done for name, rows in answers.items()}
+    # The folder is this process's, so that no audio stays behind when another is stopped.
+    with TemporaryDirectory() as scratch:
+        work = partial(_answer_batch, bundle, segmenter, Path.cwd(), scratch)
+        found = joblib.Parallel(min(processes, len(batches)), batch_size=1, return_as="generator")(
+            map(joblib.delayed(work), batches.values())
+        )
+        done = zip(found, progress(batches, "batches"), strict=True)
+        return {name: rows for answers, _ in done for name, rows in answers.items()}
 
 
 def _processes(bundle: Bundle, segmenting: bool, seconds: float) -> int:
@@ -59,12 +63,14 @@ def _processes(bundle: Bundle, segmenting: bool, seconds: float) -> int:
     return max(int(min(joblib.cpu_count(), room, seconds / BATCH[0])), 1)
 
 
-def _answer_batch(entries: Sequence[Entry], bundle: Bundle, segmenter: Path | None, folder: Path) -> Answers:
+def _answer_batch(
+    bundle: Bundle, segmenter: Path | None, folder: Path, scratch: str, entries: Sequence[Entry]
+) -> Answers:
     """`folder` is the one that paths count from, as joblib keeps its processes from call to call."""
     # NumPy's threads would spin on the cores that torch and openSMILE work on.
-    with chdir(folder), TemporaryDirectory() as scratch, threadpool_limits(1, "blas"):
+    with chdir(folder), TemporaryDirectory(dir=scratch) as own, threadpool_limits(1, "blas"):
         scorer, cutter = Scorer(bundle), open_segmenter(segmenter) if segmenter else None
-        recordings = [_open(entry, Path(scratch, f"{n}.wav"), cutter) for n, entry in enumerate(entries)]
+        recordings = [_open(entry, Path(own, f"{n}.wav"), cutter) for n, entry in enumerate(entries)]
         return _answers(scorer, recordings)
 
 

@@ -12,10 +12,11 @@ from torch.nn import functional
 from vocalmark.audio.wav import RATE
 from vocalmark.encoders.checkpoints import locate, read_config
 from vocalmark.encoders.dense import linear
+from vocalmark.encoders.families import PRECISIONS
 from vocalmark.encoders.hardware import device, fastest_type
 from vocalmark.encoders.loading import readable, weight_reader
 from vocalmark.encoders.packing import Packing
-from vocalmark.errors import UserError
+from vocalmark.errors import UserError, suggest
 
 WINDOW = 400  # samples of one spectrum
 HOP = 160  # samples between spectra; two spectra make one frame of the encoder
@@ -32,6 +33,8 @@ class Whisper:
     """
 
     def __init__(self, pinned: str, depth: int | None = None, precision: str = "full") -> None:
+        if precision not in PRECISIONS:
+            raise UserError(f"precision: found '{precision}'. {suggest(str(precision), PRECISIONS)}")
         config = read_config(locate(pinned), "whisper", pinned)
         self.device, self.type = device(), torch.float32 if precision == "full" else fastest_type()
 

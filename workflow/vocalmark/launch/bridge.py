@@ -3,7 +3,6 @@
 import os
 import sys
 import time
-import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -18,6 +17,7 @@ from vocalmark.collector import collect_seldom
 from vocalmark.errors import UserError, describe
 from vocalmark.files import read_json, remove, sha256, write_json
 from vocalmark.launch.cluster import Queue, local_queues, slurm_queues
+from vocalmark.launch.dates import backdate, outdate
 from vocalmark.launch.job import FAILURES, spec_file
 from vocalmark.launch.workers import Workers
 
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from vocalmark.plan.jobs import Job
 
 QUEUES = Path(layout.STATE, "queues.json")
-MARK = Path(layout.STATE, "planned")
 RESOURCES = ("mem_mb", "runtime", "slurm_partition", "slurm_account", "gpu", "gpu_model", "gres")
 
 
@@ -87,29 +86,6 @@ class Bridge:
 @cache
 def _written(output: str) -> dict[str, Any]:
     return read_json(spec_file(output))
-
-
-def _outdate(*outputs: str) -> str:
-    """A fixed name cannot show that its key has changed, so an input that is newer than it does.
-
-    This needs none of Snakemake's own records, which are lost with .snakemake/.
-    """
-    _backdate(*outputs, now=_marked())
-    return str(MARK)
-
-
-@cache
-def _marked() -> float:
-    """One file serves all jobs, as Snakemake lists a folder once and would miss any that came later."""
-    write_json(MARK, uuid.uuid4().hex)
-    return MARK.stat().st_mtime
-
-
-def _backdate(*names: str, now: float) -> None:
-    """A file from a clock that ran ahead would seem newer than anything that is made from it."""
-    for path in (path for name in names for path in (Path(name), Path(name, ".snakemake_timestamp"))):
-        if path.exists() and path.stat().st_mtime >= now:
-            os.utime(path, (now, now - 1))
 
 
 class Planner(Bridge):
@@ -176,8 +152,8 @@ class Planner(Bridge):
         whole_graph = settings.forceall or settings.forcerun or self.workflow.executor_plugin is None
         if job.is_done(Path()) and not whole_graph:
             return []
-        _backdate(*job.inputs, *job.after, now=time.time())
-        return [*job.inputs, *job.after, *([] if job.is_stamped(Path()) else [_outdate(*job.outputs)])]
+        backdate(*job.inputs, *job.after, now=time.time())
+        return [*job.inputs, *job.after, *([] if job.is_stamped(Path()) else [outdate(*job.outputs)])]
 
     def _cost(self, output: str) -> dict[str, float]:
         return vars(self._job(output).cost)

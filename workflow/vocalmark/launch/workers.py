@@ -35,10 +35,12 @@ class Worker:
     def __init__(self, threads: int) -> None:
         self.line, far_end = multiprocessing.Pipe()
         limits = dict.fromkeys(THREAD_LIMITS, str(threads))  # libraries read these as they are imported
+        # In a checkout, the package that planned is the one to run, whether or not it is installed.
+        paths = os.pathsep.join(filter(None, [str(layout.PACKAGE.parent), os.environ.get("PYTHONPATH")]))
         with far_end:
             self.process = subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__, str(far_end.fileno())],
-                env=KEEP_MEMORY | os.environ | limits | {"PYTHONPATH": str(layout.PACKAGE.parent)},
+                env=KEEP_MEMORY | os.environ | limits | {"PYTHONPATH": paths},
                 pass_fds=[far_end.fileno()],
             )
 
@@ -52,10 +54,7 @@ class Workers:
 
     def run(self, output: str, log: str, threads: int) -> int:
         """The job's exit status, which is negative for a signal."""
-        try:
-            worker = self.idle[threads].get_nowait()
-        except Empty:
-            worker = Worker(threads)
+        worker = self._take(threads)
         try:
             worker.line.send((output, log))
             status = worker.line.recv()
@@ -63,6 +62,12 @@ class Workers:
             return worker.process.wait() or 1
         self.idle[threads].put(worker)
         return status
+
+    def _take(self, threads: int) -> Worker:
+        with suppress(Empty):
+            if (worker := self.idle[threads].get_nowait()).process.poll() is None:
+                return worker
+        return Worker(threads)
 
     def close(self) -> None:
         for worker in [worker for idle in self.idle.values() for worker in idle.queue]:

@@ -1,0 +1,68 @@
+"""The processes that jobs are forked from, on a stage that reports what it finds."""
+
+import os
+import signal
+from pathlib import Path
+
+import psutil
+import pytest
+
+from vocalmark.files import read_json, write_json
+from vocalmark.launch.job import spec_file
+from vocalmark.launch.workers import Workers
+
+STAGE = """
+import os, sys
+from vocalmark.files import write_json
+
+IMPORTED_BY, SEEN = os.getpid(), []
+sys.modules["vocalmark.stages.spy"] = sys.modules[__name__]
+
+def run(spec, output):
+    SEEN.append(str(output))
+    if spec["kills"]:
+        os.kill({"itself": os.getpid(), "its worker": IMPORTED_BY}[spec["kills"]], 9)
+    write_json(output, {"importer": IMPORTED_BY, "seen": SEEN, "threads": os.environ["OMP_NUM_THREADS"]})
+"""
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    (tmp_path / "spy.py").write_text(STAGE)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    workers = Workers()
+
+    def run(output, threads=1, kills=None):
+        job = {"stage": "spy", "imports": ["spy", "no_such_module"], "outputs": [output], "stamp": None}
+        write_json(spec_file(output), job | {"spec": {"scratch": "scratch", "kills": kills}})
+        return workers.run(output, "job.log", threads) or read_json(Path(output))
+
+    run.close = workers.close
+    yield run
+    workers.close()
+
+
+def test_jobs_share_their_imports_and_nothing_else(run):
+    first, second = run("first"), run("second")
+    assert first["importer"] == second["importer"]
+    assert second["seen"] == ["second"]
+    run.close()
+    assert not psutil.pid_exists(first["importer"])
+
+
+def test_each_job_gets_the_threads_that_it_was_given(run):
+    assert [run("job", threads)["threads"] for threads in (1, 3, 1)] == ["1", "3", "1"]
+
+
+@pytest.mark.parametrize("victim", ["itself", "its worker"])
+def test_a_kill_fails_that_job_alone(run, victim):
+    assert run("killed", kills=victim) == -signal.SIGKILL
+    assert run("next")["seen"] == ["next"]
+
+
+def test_a_worker_that_was_killed_while_idle_is_replaced(run):
+    worker = psutil.Process(run("first")["importer"])
+    worker.kill()
+    os.waitid(os.P_PID, worker.pid, os.WEXITED | os.WNOWAIT)
+    assert run("next")["seen"] == ["next"]
