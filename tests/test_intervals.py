@@ -29,5 +29,11 @@ def test_merged_spans_are_sorted_and_apart(a):
     assert (np.diff(merged.ravel()) > 0).all()
 
 
+@given(spans, st.integers(1, 3))
+def test_windows_fill_each_span_from_its_start(a, length):
+    expected = [[at, at + length] for start, end in a for at in range(start, end - length + 1, length)]
+    assert intervals.windows(a, length).tolist() == expected
+
+
 def test_runs():
     assert intervals.runs(np.array([1, 1, 0, 0, 1], bool)).tolist() == [[0, 2], [4, 5]]

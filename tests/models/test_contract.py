@@ -13,6 +13,7 @@ from vocalmark.models import training
 from vocalmark.models.base import Rows, Target, Training, ragged
 from vocalmark.models.catalogue import MODELS, model_class
 from vocalmark.models.rebalancing import METHODS
+from vocalmark.plan.outline import in_words
 
 TWO, THREE, SCORE = Target(("no", "yes")), Target(("a", "b", "c")), Target(scale=(8.0, 14.0))
 NETWORKS = [
@@ -95,7 +96,7 @@ def test_a_model_learns_a_planted_effect_and_predicts_the_same_when_reloaded(nam
     model.save(tmp_path)
     np.testing.assert_array_equal(type(model).load(tmp_path, TWO, model.settings).predict(rows), predicted)
     np.testing.assert_allclose(model.predict(rows.take(np.array([5]))), predicted[[5]], atol=1e-4)
-    assert "{" not in MODELS[name].methods.format(**model.settings)
+    assert "{" not in in_words(MODELS[name].methods, model.settings)
 
 
 @pytest.mark.parametrize("name", NETWORKS)

@@ -9,13 +9,9 @@ from vocalmark.split_methods import CROSS_VALIDATED
 Row = Mapping[str, Any]
 SHOWN = ("r", "rmse", "ccc", "prediction_interval", "uar", "macro_f1", "sensitivity", "specificity", "auc")
 SHOWN_FOR_SEGMENTERS = ("detection_error", "identification_error", "f1_child", "f1_adult", "recall_cry")
-TERMS = {
-    (
-        "egemaps",
-        "compare",
-    ): "Its features come from openSMILE, whose licence allows research but no commercial product.",
-    ("prosody",): "Its features come from Praat through Parselmouth, which is under the GPL, version 3.",
-}
+SMILE = "Its features come from openSMILE, whose licence allows research but no commercial product."
+PRAAT = "Its features come from Praat through Parselmouth, which is under the GPL, version 3."
+TERMS = {("egemaps", "compare"): SMILE, ("prosody",): PRAAT}  # by how the names of feature sets begin
 
 
 def model_card(

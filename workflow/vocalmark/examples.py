@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from vocalmark import intervals
+from vocalmark.intervals import INSTANT
 from vocalmark.recording import Example, Recording
 from vocalmark.segments import spans_of
 
 OVERLAPPED = 0.1  # the share of an utterance that someone else must cover for it to count as overlapped
 VOICED = 0.5  # the share of a window that a voice must fill for its label to be clear
-INSTANT = 1e-6  # s
 DEFAULT_CUT: dict[str, Any] = {"cut": "utterances", "shortest": 0.0, "longest": 30.0}
 
 
@@ -65,14 +65,12 @@ def _pieces(utterance: Example, seconds: float) -> list[Example]:
 
 def _windows(recording: Recording, seconds: float) -> list[Example]:
     """Windows of one voice or of none. Mixed and unclear ones are left out."""
-    if recording.duration < seconds:  # a short clip is one window, which its features pad
-        spans = recording.covered[:1]
-    else:
-        starts = [
-            start + seconds * np.arange((end - start + INSTANT) // seconds)
-            for start, end in recording.covered
-        ]
-        spans = np.concatenate([[], *starts])[:, None] + [0.0, seconds]
+    # A short clip is one window, which its features pad.
+    spans = (
+        recording.covered[:1]
+        if recording.duration < seconds
+        else intervals.windows(recording.covered, seconds)
+    )
     lengths = np.diff(spans).ravel()
     voices = {
         s: intervals.overlap(spans, spans_of(recording.segments, s)) for s in ("child", "adult", "other")

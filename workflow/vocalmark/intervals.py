@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 Spans = np.ndarray
+INSTANT = 1e-6  # s; times that differ by less are equal
 
 
 def as_spans(spans: ArrayLike) -> Spans:
@@ -47,6 +48,14 @@ def overlap(spans: ArrayLike, cover: ArrayLike) -> np.ndarray:
 def contains(spans: ArrayLike, times: ArrayLike) -> np.ndarray:
     """For each time, whether a span holds it. A span holds its start but not its end."""
     return np.searchsorted(merge(spans).ravel(), np.asarray(times), side="right") % 2 == 1
+
+
+def windows(spans: ArrayLike, seconds: float) -> Spans:
+    """As many windows of this length as fit into each span, from its start."""
+    starts = [
+        start + seconds * np.arange((end - start + INSTANT) // seconds) for start, end in as_spans(spans)
+    ]
+    return np.concatenate([[], *starts])[:, None] + [0.0, seconds]
 
 
 def runs(flags: np.ndarray) -> np.ndarray:

@@ -6,15 +6,14 @@ import numpy as np
 
 from vocalmark import intervals
 from vocalmark.intervals import Spans
-from vocalmark.segments import KINDS, SPEAKERS, SPEECH_KINDS, Segment, spans_of
+from vocalmark.segments import KIND_GROUPS, KINDS, SPEAKERS, Segment, spans_of
 
 CHILDPROJECT_GAP = 1.0  # s
 RESPONSE_GAP = 5.0  # s, for LENA's turns and for latencies
 DECIMALS = 6  # of a second, so that 2.3 - 1.3 is not under 1
 
 CHILD, ADULT = SPEAKERS.index("child"), SPEAKERS.index("adult")
-# Which of KINDS each one takes in.
-KIND_GROUPS = {kind: np.isin(KINDS, SPEECH_KINDS if kind == "speech" else [kind]) for kind in KINDS}
+IN_GROUP = {kind: np.isin(KINDS, group) for kind, group in KIND_GROUPS.items()}  # by the index in KINDS
 
 Measures = dict[str, float | int | None]
 
@@ -43,7 +42,7 @@ def measure(segments: list[Segment], covered: Spans) -> Measures:
     for index, speaker in enumerate(SPEAKERS):
         own = talk.where(talk.speaker == index)
         values |= _amounts(speaker, own.seconds, duration)
-        for kind, members in KIND_GROUPS.items():
+        for kind, members in IN_GROUP.items():
             values |= _amounts(f"{speaker}_{kind}", own.seconds[members[own.kind]], duration)
     return values | {
         "child_speech_share": _speech_share(talk),
@@ -81,7 +80,7 @@ def _mean(values: np.ndarray) -> float | None:
 
 def _speech_share(talk: _Talk) -> float | None:
     known = talk.kind[(talk.speaker == CHILD) & (talk.kind != KINDS.index("unknown"))]
-    return _mean(KIND_GROUPS["speech"][known])
+    return _mean(IN_GROUP["speech"][known])
 
 
 def _overlap(talk: _Talk, covered: Spans) -> Measures:

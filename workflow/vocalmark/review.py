@@ -33,9 +33,8 @@ class ReviewFolder:
         """Whether the file is an input, or holds anything but what was written to it."""
         if not path.exists():
             return False
-        return any(each.exists() and path.samefile(each) for each in self.inputs) or self.ledger["files"].get(
-            path.name
-        ) != sha256(path)
+        is_input = any(each.exists() and path.samefile(each) for each in self.inputs)
+        return is_input or self.ledger["files"].get(path.name) != sha256(path)
 
     def write(self, stem: str, recording: Recording, uncertain: Spans, media: Path) -> list[Path]:
         """Returns the files that were left as they are."""

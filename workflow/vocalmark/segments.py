@@ -8,6 +8,8 @@ from vocalmark.intervals import Spans, as_spans
 SPEAKERS = ("child", "adult", "other")
 SPEECH_KINDS = ("speech", "intelligible", "unintelligible")
 KINDS = (*SPEECH_KINDS, "nonverbal", "singing", "unknown")
+# `speech` takes in the finer kinds, so that recordings labelled either way compare.
+KIND_GROUPS = {kind: SPEECH_KINDS if kind == "speech" else (kind,) for kind in KINDS}
 
 
 class Segment(NamedTuple):

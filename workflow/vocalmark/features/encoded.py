@@ -27,6 +27,7 @@ def _sequences(
         yield (states[:, 0] if last else states).clamp_(-LARGEST_HALF, LARGEST_HALF).half().numpy()
 
 
+# In this and in `_sequences`, "full" is for bundles whose settings name no precision.
 def _vectors(
     examples: Iterable[Example], encoder: str, depth: int, precision: str = "full"
 ) -> Iterator[np.ndarray]:
@@ -58,7 +59,7 @@ def _sequence_set(family: str, last: bool) -> FeatureSet:
     return FeatureSet(
         extract=partial(_sequences, family, last),
         methods=f"Every 20 ms of each example was described by {'the last layer' if last else 'all layers'} "
-        "of the frozen encoder from {encoder} (up to {depth} blocks), which heard it alone and unpadded.",
+        "of the frozen encoder from {encoder} ({blocks}), which heard it alone and unpadded.",
         speed=FAMILIES[family].speed,
         sequence=True,
         settings={"encoder": FAMILIES[family].default, "depth": ALL_BLOCKS, **FAMILIES[family].settings},

@@ -10,7 +10,7 @@ import torch
 from vocalmark.audio import wav
 from vocalmark.audio.wav import RATE
 from vocalmark.encoders.whisper import Whisper
-from vocalmark.framing import ENCODED, FRAME_RATE, frame_count, label_frames
+from vocalmark.framing import ENCODED, FRAME_RATE, blocks, frame_count, label_frames
 from vocalmark.intervals import as_spans
 from vocalmark.recording import Recording
 
@@ -56,8 +56,9 @@ class FrameReader:
         self.combs = self._tensor(np.cos(2 * np.pi * hertz / PITCHES) * np.exp(-hertz / 1500) / 10)
 
     def whole(self, recording: Recording) -> np.ndarray:
-        """The features [frame, width]. A block's are the same by themselves, as it holds whole windows."""
-        return self.between(recording, 0, frame_count(recording.duration), usual_gain(recording))
+        """The features [frame, width], block by block as `segment` computes them."""
+        gain, parts = usual_gain(recording), blocks(frame_count(recording.duration))
+        return np.concatenate([self.between(recording, first, stop, gain) for first, stop in parts])
 
     def between(self, recording: Recording, first: int, stop: int, gain: float) -> np.ndarray:
         """The features [frame, width] from frame `first` up to `stop`."""

@@ -6,6 +6,7 @@ from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
 Settings = Mapping[str, Any]
+ALL_STEPS = 100_000  # as a limit on an epoch's batches, none
 
 
 class Input(NamedTuple):
@@ -40,3 +41,7 @@ class ModelSpec:
     seconds_per_row: Callable[[Settings], float] = lambda settings: 0.002  # of one fit, on one core
     seconds_per_fit: Callable[[Settings], float] = lambda settings: 0.0  # beside that
     citations: tuple[str, ...] = ()
+
+    @property
+    def module(self) -> str:
+        return self.implementation.partition(":")[0]

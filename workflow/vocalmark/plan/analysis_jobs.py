@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from vocalmark import layout
 from vocalmark.config.presets import load_preset
 from vocalmark.examples import DEFAULT_CUT
+from vocalmark.labels import DIARIZATION
 from vocalmark.models.spec import Input
 from vocalmark.plan.corpus_jobs import Request
 from vocalmark.plan.fit_jobs import FitJobs
@@ -47,7 +48,7 @@ def add_analyses(fits: FitJobs) -> None:
         spec: dict[str, Any] = {"cohort": cohort, "features": outputs_of(batches)}
         needs = [*cut, *batches]
         if ANALYSES[name].fits:
-            tasks = {key: task for key, task in fits.study.tasks.items() if task.type != "diarization"}
+            tasks = {key: task for key, task in fits.study.tasks.items() if task.type != DIARIZATION}
             fitted = {
                 key: {m.name: fits.of(task, m) for m in fits.study.models[key].values()}
                 for key, task in tasks.items()

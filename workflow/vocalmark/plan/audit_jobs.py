@@ -172,7 +172,7 @@ class AuditJobs:
             {"study": self.study.name, "task": task.name, "model": "baselines"},
             spec,
             [*needs, *(job for corpus in corpora for job in corpus.surveyed)],
-            code=[spec["implementation"].partition(":")[0]],
+            code=[MODELS["auto"].module],
             cost=Cost(
                 2 + len(runs) * len(task.own.labels) / 200, 2500, fits=len(runs) * len(spec["baselines"])
             ),

@@ -55,7 +55,7 @@ class BundleUse(NamedTuple):
     identity: str  # changes with its content
     folder: str
     needs: list[Job]
-    implementation: str
+    module: str  # of its model
 
 
 def download_jobs(jobs: Jobs, *settings: Mapping[str, Any]) -> dict[str, Job]:

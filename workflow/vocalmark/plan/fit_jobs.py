@@ -152,7 +152,7 @@ class FitJobs:
                 wildcards,
                 spec | {"runs": runs},
                 needs,
-                code=[model.spec.implementation.partition(":")[0]],
+                code=[model.spec.module],
                 cost=Cost(2 + seconds * len(runs), memory, fits=len(runs)),
                 after=[self.overlap, *self._downloads],
                 imports=["torch._dynamo"] if model.spec.torch else [],  # every optimizer loads it

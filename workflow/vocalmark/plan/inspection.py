@@ -10,7 +10,7 @@ from vocalmark.audio.media import probe
 from vocalmark.config.schema import Corpus
 from vocalmark.errors import Problems
 from vocalmark.features.matfile import read_matrices
-from vocalmark.files import digest
+from vocalmark.files import digest, sha256
 from vocalmark.ingest import NO_LABELS, labels_of
 from vocalmark.segments import spans_of
 from vocalmark.sheet import Row
@@ -124,8 +124,8 @@ def _heard(labels: dict[str, Any]) -> dict[str, list[float]]:
 
 def _fingerprint(path: Path) -> str:
     stat = path.stat()
+    if stat.st_size <= HASHED_WHOLE:
+        return sha256(path)[:16]
     with path.open("rb") as file:
-        if stat.st_size <= HASHED_WHOLE:
-            return hashlib.sha256(file.read()).hexdigest()[:16]
         file.seek(stat.st_size // 2)
         return digest([stat.st_size, stat.st_mtime_ns, hashlib.sha256(file.read(2**20)).hexdigest()])

@@ -64,6 +64,10 @@ class Inventory:
         return dict(sorted(Counter(row.exclude for row in self.sheet.rows if row.exclude).items()))
 
     @cached_property
+    def skipped(self) -> Counter[str]:
+        return sum((Counter(entry.skipped) for entry in self.entries.values()), Counter())
+
+    @cached_property
     def participants(self) -> set[str]:
         return {entry.row.participant for entry in self.entries.values()}
 

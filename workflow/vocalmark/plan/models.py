@@ -11,6 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from vocalmark.config.schema import Study
 from vocalmark.errors import UserError, suggest
 from vocalmark.features.catalogue import FEATURES, OF_A_RECORDING, READY_MADE
+from vocalmark.labels import DIARIZATION
 from vocalmark.manifest import within_limits
 from vocalmark.models.catalogue import MODELS
 from vocalmark.models.spec import Input, ModelSpec
@@ -115,7 +116,7 @@ def unsuited(name: str, task: TaskPlan, study: Study) -> str | None:
     spec = MODELS[name]
     if task.type not in spec.suits:
         return f"it does not do {task.type}"
-    if spec.rows == "recording" and task.of_examples and task.type != "diarization":
+    if spec.rows == "recording" and task.of_examples and task.type != DIARIZATION:
         return "it needs a label per recording"
     if spec.pretrains and not study.pretrain_corpus:
         return "the study has no `pretrain_corpus`"

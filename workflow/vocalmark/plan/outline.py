@@ -13,6 +13,7 @@ from vocalmark.encoders.families import ALL_BLOCKS
 from vocalmark.features.catalogue import FEATURES
 from vocalmark.masking import Mask
 from vocalmark.models.catalogue import MODELS
+from vocalmark.models.spec import ALL_STEPS
 from vocalmark.plan.inventory import Inventory
 from vocalmark.plan.models import ModelPlan
 from vocalmark.plan.studies import StudyPlan
@@ -23,7 +24,6 @@ LOCAL_FOLDER = "a local folder"
 
 def outline_corpus(corpus: Inventory) -> dict[str, Any]:
     entries = corpus.entries.values()
-    skipped = sum((Counter(entry.skipped) for entry in entries), Counter[str]())
     return {
         "name": corpus.name,
         "synthetic": corpus.synthetic,
@@ -38,7 +38,7 @@ def outline_corpus(corpus: Inventory) -> dict[str, Any]:
         "excluded": _reworded(corpus.excluded, _mask(corpus)) if corpus.excluded else {},
         # A tier or a label is often a person's name.
         "skipped_annotation_rows": _reworded(
-            skipped, lambda reason: re.sub(r"(?s)(?<= )'.*'", "[label]", reason)
+            corpus.skipped, lambda reason: re.sub(r"(?s)(?<= )'.*'", "[label]", reason)
         ),
         "columns": sorted(corpus.sheet.columns),
     }
@@ -61,7 +61,7 @@ def outline_study(study: StudyPlan) -> dict[str, Any]:
     config, preset = study.config, load_preset(study.config.preset)
     tasks = []
     for name in config.tasks:
-        parts = [study.tasks[part] for part in study.sums.get(name, [name])]
+        parts = study.parts(name)
         task = parts[0]
         tasks.append(
             {
@@ -73,11 +73,7 @@ def outline_study(study: StudyPlan) -> dict[str, Any]:
                 "unit": task.unit,
                 "selection": task.selection,
                 "ready_made": task.ready_made,
-                "models": [
-                    _model(model)
-                    for key, model in study.models[task.name].items()
-                    if all(key in study.models[p.name] for p in parts)
-                ],
+                "models": [_model(study.models[task.name][model]) for model in study.model_names(name)],
                 "corpora": [
                     {
                         "name": members.corpus.name,
@@ -142,15 +138,10 @@ def _model(model: ModelPlan) -> dict[str, Any]:
     sets = [(FEATURES[how["features"]], how["settings"]) for how in model.reading["inputs"].values()]
     searched = {key: f"one of {_words(values)}" for key, values in model.grid.items()}
     settings = {key: _words(value) for key, value in model.settings.items()} | searched
-    described = {
-        _unlimited(features.methods.format(**{key: _words(value) for key, value in own.items()})): list(
-            features.citations
-        )
-        for features, own in sets
-    }
+    described = {in_words(features.methods, own): list(features.citations) for features, own in sets}
     return {
         "name": model.name,
-        "methods": _unlimited(model.spec.methods.format(**settings)),
+        "methods": in_words(model.spec.methods, settings),
         "own_citations": list(model.spec.citations),
         "citations": list(dict.fromkeys(chain(model.spec.citations, *described.values()))),
         "settings": "; ".join(f"{key}: {value}" for key, value in settings.items()),
@@ -162,10 +153,15 @@ def _model(model: ModelPlan) -> dict[str, Any]:
     }
 
 
-def _unlimited(text: str) -> str:
-    """Without the limits that are set so high as to be none."""
-    text = re.sub(r"of at most 100000 batches of", "in batches of", text)
-    return re.sub(rf"(up to|at most) {ALL_BLOCKS} blocks", "all its blocks", text)
+def in_words(methods: str, settings: Mapping[str, Any]) -> str:
+    """{blocks} and {batches} put `depth` and `steps` in words, as these can be so high as to be no limit."""
+    words = {key: _words(value) for key, value in settings.items()}
+    depth, steps = words.get("depth"), words.get("steps")
+    return methods.format(
+        **words,
+        blocks="all its blocks" if depth == str(ALL_BLOCKS) else f"up to {depth} blocks",
+        batches="in batches" if steps == str(ALL_STEPS) else f"of at most {steps} batches",
+    )
 
 
 def _words(value: Any) -> str:

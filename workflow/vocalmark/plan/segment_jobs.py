@@ -56,7 +56,7 @@ def use_bundle(corpus: CorpusJobs, path: Path, root: Path, studies: Mapping[str,
         fits = studies[place[0]]
         model = fits.study.models[place[1]][place[2]]
         job, folder = fits.kept(fits.study.tasks[place[1]], model)
-        return BundleUse(folder, folder, [job], model.spec.implementation)
+        return BundleUse(folder, folder, [job], model.spec.module)
     bundle = Bundle.open(path)
     files = sorted(
         file
@@ -67,9 +67,7 @@ def use_bundle(corpus: CorpusJobs, path: Path, root: Path, studies: Mapping[str,
         [*map(sha256, files), {key: bundle.manifest[key] for key in ("settings", "reading", "training")}]
     )
     downloads = download_jobs(corpus.jobs, *({"encoder": name} for name in bundle.encoders))
-    return BundleUse(
-        identity, str(path), list(downloads.values()), MODELS[bundle.manifest["model"]].implementation
-    )
+    return BundleUse(identity, str(path), list(downloads.values()), MODELS[bundle.manifest["model"]].module)
 
 
 def add_segmenting(corpus: CorpusJobs, bundles: Mapping[str, BundleUse]) -> None:
@@ -116,7 +114,7 @@ def _segment(
         corpus.wildcards,
         spec | {"bundles": {key: use.identity for key, use in bundles.items()}},
         [decoded, *(job for use in bundles.values() for job in use.needs)],
-        code=[use.implementation.partition(":")[0] for use in bundles.values()],
+        code=[use.module for use in bundles.values()],
         cost=Cost(8 + seconds, 2500),
         paths={key: use.folder for key, use in bundles.items()},
     )

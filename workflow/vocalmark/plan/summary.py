@@ -25,10 +25,7 @@ def cohort(project: Project) -> Iterator[str]:
         )
         yield from (f"  {count} excluded: {reason}" for reason, count in inventory.excluded.items())
         yield from (
-            f"  {count} annotation rows skipped: {reason}"
-            for reason, count in sum(
-                (Counter(e.skipped) for e in inventory.entries.values()), Counter()
-            ).items()
+            f"  {count} annotation rows skipped: {reason}" for reason, count in inventory.skipped.items()
         )
         if unknown := sum((Counter(e.unknown_kinds) for e in inventory.entries.values()), Counter()):
             commonest = ", ".join(f"'{text}' ({count})" for text, count in unknown.most_common(5))
@@ -79,13 +76,9 @@ def work(project: Project) -> Iterator[str]:
 
 
 def duration(seconds: float) -> str:
-    return (
-        f"{seconds / 3600:.1f} h"
-        if seconds >= 5400
-        else f"{seconds / 60:.0f} min"
-        if seconds >= 90
-        else f"{seconds:.0f} s"
-    )
+    if seconds >= 5400:
+        return f"{seconds / 3600:.1f} h"
+    return f"{seconds / 60:.0f} min" if seconds >= 90 else f"{seconds:.0f} s"
 
 
 def size(megabytes: float) -> str:

@@ -12,33 +12,10 @@ from vocalmark.segments import KINDS, SPEECH_KINDS
 from vocalmark.sheet import SCALES
 
 MOST_CLASSES = 20
-CASES = {
-    "asd",
-    "autism",
-    "autistic",
-    "atypical",
-    "case",
-    "yes",
-    "true",
-    "1",
-    "positive",
-    "child",
-    "voice",
-    "speech",
-}
-CONTROLS = {
-    "td",
-    "typ",
-    "typical",
-    "typically developing",
-    "neurotypical",
-    "nt",
-    "control",
-    "hc",
-    "non-asd",
-    "non_asd",
-}
-CONTROLS |= {"no", "false", "0", "negative"}
+CASES = {"asd", "autism", "autistic", "atypical", "case", "yes", "true", "1", "positive"}
+CASES |= {"child", "voice", "speech"}
+CONTROLS = {"td", "typ", "typical", "typically developing", "neurotypical", "nt", "control", "hc"}
+CONTROLS |= {"non-asd", "non_asd", "no", "false", "0", "negative"}
 UNDECIDED = {"pending", "unknown", "unclear", "unsure", "tbd", "tbc", "missing", "?", "-"}
 _ANNOTATED = {
     "speaker": (("child", "adult"), {"adult": ["adult"], "child": ["child"]}),

@@ -51,13 +51,9 @@ class TaskPlan:
 
     @property
     def type(self) -> str:
-        return (
-            DIARIZATION
-            if self.target["name"] == DIARIZATION
-            else "classification"
-            if self.target["classes"]
-            else "regression"
-        )
+        if self.target["name"] == DIARIZATION:
+            return DIARIZATION
+        return "classification" if self.target["classes"] else "regression"
 
     @property
     def unit(self) -> str:

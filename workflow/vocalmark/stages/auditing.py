@@ -1,8 +1,6 @@
 """One task's audit: every check on every model, or the reason why it could not run."""
 
-import operator
 from collections.abc import Mapping
-from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +20,7 @@ def write_audit(spec: Mapping[str, Any], fitted: Mapping[str, Fitted], folder: P
     gains: list[Row] = []
     auditor = _Auditor(spec, len(fitted))
     for model, each in fitted.items():
-        for corpus in (name for name, held in each.test_sets().items() if len(held) == 1):
+        for corpus in each.tested_corpora():
             place, heard = {"model": model, "corpus": corpus}, auditor.found["heard"].get(corpus, [])
             verdicts = {"overlap": auditor.overlap(each, heard)} | auditor.verdicts(
                 model, each, corpus, gains
@@ -46,13 +44,7 @@ class _Auditor:
         designs = [read_json(Path(path)) for path in spec["designs"]]
         self.method = Method(spec["permutations"], designs[0]["seed"])
         self.baselines = {
-            check: reduce(
-                operator.add,
-                (
-                    Fitted.read(design, [job], check)
-                    for design, job in zip(designs, self.plan["baselines"], strict=True)
-                ),
-            )
+            check: Fitted.sum(designs, ([job] for job in self.plan["baselines"]), check)
             for check in self.plan["given"]
         }
         self._results: dict[tuple[str, str], Row] = {}
@@ -117,6 +109,6 @@ class _Auditor:
                 "by: site}`"
             )
         designs = (read_json(Path(design)) for design in site["designs"])
-        elsewhere = reduce(operator.add, map(Fitted.read, designs, site["fits"][model]))
+        elsewhere = Fitted.sum(designs, site["fits"][model])
         mixed, moved = (each.predictions([corpus]).per(self.spec["unit"]) for each in (fitted, elsewhere))
         return audit.across_sites(mixed, moved, self.method)

@@ -8,6 +8,7 @@ import polars as pl
 
 from vocalmark.evaluation.statistics import Row
 from vocalmark.examples import cut_examples
+from vocalmark.intervals import INSTANT
 from vocalmark.labels import OF_EXAMPLES, example_class
 from vocalmark.stages.dataset import Dataset, Part
 from vocalmark.stages.fitted import Fitted
@@ -48,7 +49,7 @@ def _fates(part: Part, selection: Mapping[str, Any], target: Mapping[str, Any]) 
         else:
             lengths = [s.end - s.start for s in recording.segments if s.speaker in selection["speakers"]]
             fates["utterances left out as too short"] += sum(
-                length < cut["shortest"] - 1e-6 for length in lengths
+                length < cut["shortest"] - INSTANT for length in lengths
             )
             fates["utterances truncated"] += sum(length > cut.get("longest", length) for length in lengths)
         for example in (example for example in examples if example.speaker in selection["speakers"]):

@@ -1,8 +1,9 @@
 """Reading what the fits of one model predicted, and adding up the parts of a sum."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from pathlib import Path
 from typing import Any, Self
 
@@ -53,7 +54,14 @@ class Fitted:
             shuffles.hexdigest() if truths else "",
         )
 
-    def __add__(self, other: Self) -> "Fitted":
+    @classmethod
+    def sum(
+        cls, designs: Iterable[Mapping[str, Any]], jobs: Iterable[Sequence[str]], baseline: str = ""
+    ) -> "Fitted":
+        """Of a task's parts, each with its design and its jobs. A plain task is its own only part."""
+        return reduce(cls._plus, (cls.read(*part, baseline) for part in zip(designs, jobs, strict=True)))
+
+    def _plus(self, other: "Fitted") -> "Fitted":
         both = self.table.join(other.table.unique(KEYS), KEYS, nulls_equal=True, maintain_order="left")
         added = both.with_columns(
             pl.col(name) + pl.col(f"{name}_right") for name in ("y", "output_0")
@@ -77,6 +85,10 @@ class Fitted:
         return sets | {
             f"{name}+{noise}": [name, noise] for name in sets for noise, use in uses.items() if use == "noise"
         }
+
+    def tested_corpora(self) -> list[str]:
+        """The test sets that no noise was added to."""
+        return [name for name, corpora in self.test_sets().items() if len(corpora) == 1]
 
     def recordings(self, corpora: Sequence[str]) -> pl.DataFrame:
         """The corpora's recordings, with the numbers of each, its child and its participant."""

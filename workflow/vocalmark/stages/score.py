@@ -1,8 +1,6 @@
 """One task's predictions from all its models, with their statistics, paired comparisons and audit."""
 
-import operator
 from collections.abc import Iterator, Mapping
-from functools import reduce
 from itertools import combinations
 from pathlib import Path
 from typing import Any
@@ -21,10 +19,7 @@ from vocalmark.tables.export import write_parquet
 
 def run(spec: dict[str, Any], predictions: Path, scores: Path) -> None:
     designs = [read_json(Path(path)) for path in spec["designs"]]
-    fitted = {
-        model: reduce(operator.add, map(Fitted.read, designs, spec["fits"][model]))
-        for model in spec["models"]
-    }
+    fitted = {model: Fitted.sum(designs, spec["fits"][model]) for model in spec["models"]}
     write_parquet(pl.concat(each.public(model) for model, each in fitted.items()), predictions)
     with atomic(scores) as folder:
         for rows, schema, name in (

@@ -54,12 +54,7 @@ def run(spec: dict[str, Any], predictions: Path, scores: Path) -> None:
         for model, each in fitted.items()
     )
     write_parquet(pl.concat(segments), predictions)
-    corpora = [
-        (model, each, name)
-        for model, each in fitted.items()
-        for name, held in each.test_sets().items()
-        if len(held) == 1
-    ]
+    corpora = [(model, each, name) for model, each in fitted.items() for name in each.tested_corpora()]
     with atomic(scores) as folder:
         for rows, schema, table in (
             (_statistics, STATISTICS, "statistics"),

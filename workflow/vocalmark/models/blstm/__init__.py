@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from vocalmark.encoders.families import ALL_BLOCKS, FAMILIES
 from vocalmark.errors import UserError
-from vocalmark.models.spec import Input, ModelSpec, Settings
+from vocalmark.models.spec import ALL_STEPS, Input, ModelSpec, Settings
 
 ENCODER = FAMILIES["wav2vec2"].default
 _CITATIONS = (
@@ -12,12 +12,12 @@ _CITATIONS = (
     "disorder using a pretrained model.",
 )
 _TRAINED = (
-    "(Adam at {learning_rate}, times {rate_decay} each epoch; up to {epochs} epochs of at most {steps} "
-    "batches of {batch_size}; patience {patience})"
+    "(Adam at {learning_rate}, times {rate_decay} each epoch; up to {epochs} epochs {batches} "
+    "of {batch_size}; patience {patience})"
 )
 _PAPER = {
     "epochs": 100,
-    "steps": 100_000,
+    "steps": ALL_STEPS,
     "patience": 10,
     "batch_size": 16,
     "learning_rate": 1e-3,
@@ -72,7 +72,7 @@ MODELS = {
             "frames": Input("wav2vec2_last", {key: settings[key] for key in ("encoder", "depth")})
         },
         methods="a BLSTM classifier on the standardised last layer of the frozen encoder from {encoder}, "
-        f"cut to at most {{depth}} blocks {_TRAINED}",
+        f"with {{blocks}} {_TRAINED}",
         paper=_PAPER | {"encoder": ENCODER, "depth": ALL_BLOCKS},
         quick=_QUICK | {"depth": 3},
         seconds_per_row=lambda settings: 0.004 * _epochs(settings),
@@ -81,8 +81,8 @@ MODELS = {
         _BLSTM,
         implementation="vocalmark.models.blstm.model:JointEncoder",
         inputs=lambda settings: {"waveform": Input("waveform")},
-        methods="a BLSTM classifier trained jointly with all weights of the encoder from {encoder} (up to "
-        "{depth} blocks, at a rate of {encoder_rate}), on at most {seconds} s of an example at a time "
+        methods="a BLSTM classifier trained jointly with all weights of the encoder from {encoder} "
+        "({blocks}, at a rate of {encoder_rate}), on at most {seconds} s of an example at a time "
         f"{_TRAINED}",
         paper=_PAPER | {"encoder": ENCODER, "encoder_rate": 1e-5, "depth": ALL_BLOCKS, "seconds": 30.0},
         quick={"epochs": 2, "steps": 20, "depth": 3, "seconds": 1.0},

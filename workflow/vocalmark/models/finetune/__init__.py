@@ -3,7 +3,7 @@
 from vocalmark.encoders.families import ALL_BLOCKS, FAMILIES
 from vocalmark.models.gru import CITATION
 from vocalmark.models.rebalancing import METHODS
-from vocalmark.models.spec import Input, ModelSpec, Settings
+from vocalmark.models.spec import ALL_STEPS, Input, ModelSpec, Settings
 
 
 def _seconds_per_row(settings: Settings) -> float:
@@ -16,10 +16,10 @@ MODELS = {
     "w2v2_finetune": ModelSpec(
         "vocalmark.models.finetune.model:FineTuned",
         inputs=lambda settings: {"waveform": Input("waveform")},
-        methods="the wav2vec 2.0 encoder from {encoder} (up to {depth} blocks), fine-tuned with its "
+        methods="the wav2vec 2.0 encoder from {encoder} ({blocks}), fine-tuned with its "
         "convolutions frozen and a head on the mean of its last layer, on at most {seconds} s of an example "
         "at a time (dropout {dropout}; label smoothing {label_smoothing}; resampling: {resampling}; AdamW at "
-        "{learning_rate}, and {head_rate} for the head; up to {epochs} epochs of at most {steps} batches of "
+        "{learning_rate}, and {head_rate} for the head; up to {epochs} epochs {batches} of "
         "{batch_size}; patience {patience})",
         paper={
             "encoder": "facebook/wav2vec2-large-960h",
@@ -32,7 +32,7 @@ MODELS = {
             "head_rate": 1e-4,
             "batch_size": 8,
             "epochs": 10,
-            "steps": 100_000,
+            "steps": ALL_STEPS,
             "patience": 3,
         },
         quick={

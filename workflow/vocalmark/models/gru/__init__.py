@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from vocalmark.models.rebalancing import METHODS
-from vocalmark.models.spec import Input, ModelSpec, Settings
+from vocalmark.models.spec import ALL_STEPS, Input, ModelSpec, Settings
 
 CITATION = (
     "Al Futaisi, Schuller, Ringeval and Pantic (2025). The Noor Project: fair transformer transfer learning "
@@ -12,7 +12,7 @@ CITATION = (
 _NETWORK = (
     "a GRU and {layers} dense layers of {width} units on the 6,373 standardised ComParE 2016 functionals, "
     "read as one step (dropout {dropout}; resampling: {resampling}; Adam at {learning_rate} with L2 penalty "
-    "{weight_decay}; up to {epochs} epochs of at most {steps} batches of {batch_size}; patience {patience})"
+    "{weight_decay}; up to {epochs} epochs {batches} of {batch_size}; patience {patience})"
 )
 _PAPER = {
     "width": 1024,
@@ -23,7 +23,7 @@ _PAPER = {
     "weight_decay": 1e-4,
     "batch_size": 128,
     "epochs": 100,
-    "steps": 100_000,
+    "steps": ALL_STEPS,
     "patience": 10,
 }
 _QUICK = {"width": 128, "batch_size": 32, "epochs": 12, "steps": 100, "patience": 4}

@@ -1,7 +1,7 @@
 """Heads that weigh the layers of a frozen encoder, and the majority baseline."""
 
 from vocalmark.encoders.families import ALL_BLOCKS, FAMILIES, PRECISIONS
-from vocalmark.models.spec import Input, ModelSpec, Settings
+from vocalmark.models.spec import ALL_STEPS, Input, ModelSpec, Settings
 
 CITATION = (
     "Xu, Hebbar, Lahiri, Feng, Butler, Shen, Tager-Flusberg and Narayanan (2023). Understanding spoken "
@@ -24,10 +24,10 @@ def _layers(family: str) -> ModelSpec:
                 {key: settings[key] for key in ("encoder", "depth", *FAMILIES[family].settings)},
             )
         },
-        methods="a learned softmax mix of the standardised layers of the frozen encoder from {encoder} (up "
-        "to {depth} blocks), followed by three pointwise convolutions, the mean over time and a dense layer "
+        methods="a learned softmax mix of the standardised layers of the frozen encoder from {encoder} "
+        "({blocks}), followed by three pointwise convolutions, the mean over time and a dense layer "
         "(class-weighted loss on one frame in {frame_step}; dropout {dropout}; Adam at {learning_rate} with "
-        "weight decay {weight_decay}; up to {epochs} epochs of at most {steps} batches of {batch_size}; "
+        "weight decay {weight_decay}; up to {epochs} epochs {batches} of {batch_size}; "
         "schedule: {schedule}; patience {patience} if it stops early)",
         paper={
             "encoder": FAMILIES[family].default,
@@ -38,7 +38,7 @@ def _layers(family: str) -> ModelSpec:
             "weight_decay": 1e-4,
             "batch_size": 64,
             "epochs": 40,
-            "steps": 100_000,
+            "steps": ALL_STEPS,
             "schedule": "early_stopping",
             "patience": 5,
             "frame_step": 1,

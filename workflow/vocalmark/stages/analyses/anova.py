@@ -12,7 +12,7 @@ import polars as pl
 from vocalmark import intervals
 from vocalmark.labels import as_text, spelling
 from vocalmark.recording import Recording
-from vocalmark.segments import KINDS, SPEECH_KINDS
+from vocalmark.segments import KIND_GROUPS, KINDS, SPEECH_KINDS
 from vocalmark.stages.analyses.cohort import Cohort, Member
 from vocalmark.tables.export import write_parquet
 
@@ -21,8 +21,7 @@ SCHEMA = {
     **dict.fromkeys(("speaker", "kind", "measure", "level"), pl.String()),
     **dict.fromkeys(("value", "f", "p"), pl.Float64()),
 }
-# `speech` takes in the finer kinds, so that recordings labelled either way compare.
-GROUPS = {"all": KINDS} | {k: SPEECH_KINDS if k == "speech" else (k,) for k in KINDS if k != "unknown"}
+GROUPS = {"all": KINDS} | {kind: group for kind, group in KIND_GROUPS.items() if kind != "unknown"}
 
 
 def run(spec: dict[str, Any], output: Path) -> None:

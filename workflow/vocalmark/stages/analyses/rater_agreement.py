@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from vocalmark import intervals
-from vocalmark.examples import INSTANT
+from vocalmark.intervals import INSTANT
 from vocalmark.segments import SPEAKERS, Segment, spans_of
 from vocalmark.tables.export import write_parquet
 
@@ -37,15 +37,13 @@ def run(spec: dict[str, Any], output: Path) -> None:
 def categorise(raters: Sequence[Mapping[str, Any]]) -> np.ndarray:
     """[window, rater]: the set of speakers heard, as a number, in the windows that all raters cover."""
     shared = reduce(intervals.intersect, (rater["annotated"] for rater in raters))
-    starts = [start + WINDOW * np.arange((end - start + INSTANT) // WINDOW) for start, end in shared]
-    windows = np.concatenate([[], *starts])[:, None] + [0.0, WINDOW]
+    windows = intervals.windows(shared, WINDOW)
     found = np.zeros((len(windows), len(raters)), dtype=int)
     for number, rater in enumerate(raters):
         segments = [Segment(*segment) for segment in rater["segments"]]
         for bit, speaker in enumerate(SPEAKERS):
-            found[intervals.overlap(windows, spans_of(segments, speaker)) >= HEARD - INSTANT, number] += (
-                2**bit
-            )
+            heard = intervals.overlap(windows, spans_of(segments, speaker)) >= HEARD - INSTANT
+            found[heard, number] += 2**bit
     return found
 
 
