@@ -7,14 +7,14 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import clips, encoders, growth, permutations, prosody, scale, searches, segmenting
+from benchmarks import clips, growth, language_sample, permutations, prosody, scale, searches, segmenting
 from benchmarks.trial import HEADER, Trial
 
 SIZES = {"small": 1, "large": 10}
 SIDE_BY_SIDE = (
     clips.clips,
     prosody.prosody,
-    encoders.language_sample,
+    language_sample.language_sample,
     segmenting.segment,
     searches.score_cnn,
     searches.siamese,

@@ -94,13 +94,18 @@ def matrices(folder: Path, children: int, visits: int = 1) -> Sheet:
 
 
 def clips(folder: Path, rows: Sheet, count: int, seconds: float) -> Sheet:
-    """Each speaker's utterances joined, and cut at random places into clips with noise of their own."""
+    """Each speaker's speech joined, and cut at random places into clips with noise of their own.
+
+    Synthetic cries are left out. Two children's can be so alike that the run stops for a duplicate.
+    """
     folder.mkdir(parents=True)
     rng, voices = np.random.default_rng(), []
     for row, samples, segments in _talks(rows):
         for speaker in ("child", "adult"):
             own = [
-                samples[round(s.start * RATE) : round(s.end * RATE)] for s in segments if s.speaker == speaker
+                samples[round(s.start * RATE) : round(s.end * RATE)]
+                for s in segments
+                if (s.speaker, s.kind) == (speaker, "speech")
             ]
             voices += [(f"{row['participant']}-{speaker}", speaker, np.concatenate(own))] if own else []
     sheet = []

@@ -26,7 +26,9 @@ class Row(NamedTuple):
 
 def faster(work: str, ours: Cost, theirs: Cost, times: float, scaled: bool = False) -> Row:
     ratio, other = theirs.wall / ours.wall, f"{theirs}{' (scaled)' if scaled else ''}"
-    return Row(work, ours, other, f"{ratio:.1f} times", f"{times:.2g} times", ratio >= times)
+    return Row(
+        work, ours, other, f"{ratio:.{2 if ratio < 3 else 1}f} times", f"{times:.2g} times", ratio >= times
+    )
 
 
 @dataclass(frozen=True)
