@@ -2,6 +2,7 @@ import numpy as np
 import opensmile
 import pytest
 import soundfile
+from opensmile.core.lib import OpenSMILE
 
 from vocalmark.audio.wav import RATE
 from vocalmark.features.smile import FEATURES
@@ -58,3 +59,22 @@ def test_windows_slide_over_the_padded_example(talk):
     np.testing.assert_array_equal(values, expected)
     (values,) = windows.extract([example], window=0.3, step=0.2, seconds=0.7)
     assert values.shape == (3, 88)
+
+
+@pytest.mark.parametrize("name", ["egemaps", "compare"])
+def test_a_tenth_of_a_second_of_silence_is_measured(tmp_path, name):
+    (values,) = FEATURES[name].extract([Example(record(tmp_path / "still.wav", np.zeros(RATE)), 0, 0.1)])
+    assert np.isfinite(values).any()
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
+def test_ctrl_c_inside_opensmile_stops_the_work_and_gives_no_empty_row(talk, monkeypatch):
+    def interrupted(vector):
+        raise KeyboardInterrupt
+
+    listen = OpenSMILE.external_sink_set_callback
+    monkeypatch.setattr(
+        OpenSMILE, "external_sink_set_callback", lambda self, sink, _: listen(self, sink, interrupted)
+    )
+    with pytest.raises(KeyboardInterrupt):
+        next(FEATURES["egemaps"].extract([Example(talk, 0, 1)]))

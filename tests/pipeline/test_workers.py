@@ -13,6 +13,7 @@ from vocalmark.launch.workers import Workers
 
 STAGE = """
 import os, sys
+from contextlib import suppress
 from vocalmark.files import write_json
 
 IMPORTED_BY, SEEN = os.getpid(), []
@@ -21,7 +22,8 @@ sys.modules["vocalmark.stages.spy"] = sys.modules[__name__]
 def run(spec, output):
     SEEN.append(str(output))
     if spec["kills"]:
-        os.kill({"itself": os.getpid(), "its worker": IMPORTED_BY}[spec["kills"]], 9)
+        with suppress(KeyboardInterrupt):
+            os.kill({"itself": os.getpid(), "its worker": IMPORTED_BY}[spec["kills"][0]], spec["kills"][1])
     write_json(output, {"importer": IMPORTED_BY, "seen": SEEN, "threads": os.environ["OMP_NUM_THREADS"]})
 """
 
@@ -55,9 +57,12 @@ def test_each_job_gets_the_threads_that_it_was_given(run):
     assert [run("job", threads)["threads"] for threads in (1, 3, 1)] == ["1", "3", "1"]
 
 
-@pytest.mark.parametrize("victim", ["itself", "its worker"])
-def test_a_kill_fails_that_job_alone(run, victim):
-    assert run("killed", kills=victim) == -signal.SIGKILL
+@pytest.mark.parametrize(
+    ("victim", "number"),
+    [("itself", signal.SIGKILL), ("its worker", signal.SIGKILL), ("itself", signal.SIGINT)],
+)
+def test_a_signal_fails_that_job_alone(run, victim, number):
+    assert run("killed", kills=(victim, number)) == -number
     assert run("next")["seen"] == ["next"]
 
 

@@ -16,6 +16,7 @@ from vocalmark.recording import Example
 EGEMAPS, COMPARE = "eGeMAPSv02", "ComParE_2016"  # members of opensmile.FeatureSet
 SOURCE, SINK = "extsource", "extsink"  # components in openSMILE's own configuration files
 FULL_SCALE = 2**15
+ALWAYS_MEASURED = RATE // 10  # samples; openSMILE needs about 60 ms
 
 OPENSMILE_CITATION = (
     "Eyben, Wöllmer and Schuller (2010). openSMILE: the Munich versatile and fast open-source audio "
@@ -92,6 +93,8 @@ def _functionals(engine: Any, samples: np.ndarray) -> np.ndarray:
         engine.external_audio_source_set_eoi(SOURCE)
         engine.run()
         engine.reset()
+        if not results and len(samples) >= ALWAYS_MEASURED:
+            raise KeyboardInterrupt  # Ctrl-C has met the callback, from which no exception gets out
         # The engine holds on to every callback, and so to its list: leave nothing in it.
         while results:
             values = results.pop()

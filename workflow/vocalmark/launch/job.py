@@ -30,8 +30,6 @@ def main(output: str, log_file: Path) -> int:
     started = time.monotonic()
     try:
         run(job)
-    except KeyboardInterrupt:
-        return 130
     except UserError as error:
         _explain(output, str(error))
         return 1

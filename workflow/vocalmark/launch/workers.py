@@ -6,6 +6,7 @@ A worker computes nothing itself, so each job starts clean, and its memory is fr
 import gc
 import multiprocessing
 import os
+import signal
 import subprocess
 import sys
 from collections import defaultdict
@@ -92,6 +93,7 @@ def serve(line: Connection) -> None:
 
 
 def _work(output: str, log: Path) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # at once: a library might swallow an exception, and go on
     sys.exit(job.main(output, log))
 
 
