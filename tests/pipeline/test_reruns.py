@@ -176,6 +176,12 @@ def test_several_named_targets_are_made(project):
     assert rerun(project, *tables)["feature_table"] == 2
 
 
+def test_a_users_own_profile_needs_no_limit_of_memory(project, tmp_path):
+    (tmp_path / "config.yaml").write_text("cores: 1\n")
+    (project / "results" / "studies" / "s" / "splits.parquet").unlink()
+    assert rerun(project, "--profile", str(tmp_path), *NO_REPORT)["splits"] == 1
+
+
 def test_a_dry_run_of_a_change_that_is_taken_back_leaves_nothing_to_do(project):
     write_config(project, {"s": STUDY | {"seed": 1}})
     assert "rule fit" in snakemake(project, "--dry-run").stdout

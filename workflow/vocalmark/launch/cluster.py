@@ -46,7 +46,7 @@ class Queue:
 
 def local_queues(config: "Cluster", limits: Any) -> dict[str, Queue]:
     """`limits` are Snakemake's for the whole run, which the default profile sets to this machine's."""
-    memory = min(config.max_memory_mb or math.inf, getattr(limits.get("mem_mb"), "value", math.inf))
+    memory = min(config.max_memory_mb or math.inf, getattr(limits.get("mem_mb"), "value", None) or math.inf)
     return {"cpu": Queue({}, memory), "gpu": Queue({"gpu": 1} if limits.get("gpu") else {}, memory)}
 
 
