@@ -5,7 +5,7 @@ from safetensors.torch import load_file, save_file
 from transformers import WhisperConfig, WhisperFeatureExtractor, WhisperModel
 
 from vocalmark.encoders.checkpoints import locate, pin
-from vocalmark.encoders.hardware import on_all_cores
+from vocalmark.encoders.hardware import on_own_threads
 from vocalmark.encoders.whisper import Whisper
 from vocalmark.errors import UserError
 
@@ -113,7 +113,7 @@ def test_sharing_out_the_cores_keeps_the_order_and_gives_the_threads_back():
     before = torch.get_num_threads()
     torch.set_num_threads(4)
     try:
-        assert on_all_cores(lambda item: (item, torch.get_num_threads()), "ab") == [("a", 2), ("b", 2)]
+        assert on_own_threads(lambda item: (item, torch.get_num_threads()), "ab") == [("a", 1), ("b", 1)]
         assert torch.get_num_threads() == 4
     finally:
         torch.set_num_threads(before)

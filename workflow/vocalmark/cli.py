@@ -1,6 +1,7 @@
 """The `vocalmark` command. Each command imports what it needs only once it runs, so that --help is quick."""
 
 import logging
+import os
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -123,6 +124,8 @@ def _mapping(pairs: list[str] | None) -> dict[str, str]:
 
 def main() -> None:
     collect_seldom()
+    # By default, torch's waiting threads spin for so long that on a busy machine they starve the working one.
+    os.environ.setdefault("GOMP_SPINCOUNT", "20000")
     log = logging.getLogger("vocalmark")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)

@@ -1,13 +1,14 @@
 """What this machine computes on. Ask only inside a job: a process that has met a GPU cannot fork."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 import torch
 from threadpoolctl import threadpool_limits
 
-MOST_AT_ONCE = 4  # each takes memory, and their Python parts wait for each other
+MOST_AT_ONCE = 6  # each takes memory, and their Python parts wait for each other
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -23,14 +24,27 @@ def fastest_type() -> torch.dtype:
     return torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
 
 
-def on_all_cores(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """Shares torch's threads out among the items, which keeps them busier than sharing each operation."""
-    threads = torch.get_num_threads()
-    together = max(min(threads, len(items), MOST_AT_ONCE), 1) if device().type == "cpu" else 1
-    pool = ThreadPoolExecutor(together, initializer=torch.set_num_threads, initargs=(threads // together,))
-    try:
-        with threadpool_limits(1, "blas"):  # NumPy's threads would spin on the same cores
+def on_own_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """Each item on a single thread, and as many at once as torch would have used.
+
+    Threads that share small operations mostly wait for each other, and on a busy machine they crawl.
+    """
+    with one_thread() as threads:
+        together = min(threads, MOST_AT_ONCE) if device().type == "cpu" else 1
+        pool = ThreadPoolExecutor(together, initializer=torch.set_num_threads, initargs=(1,))
+        try:
             return list(pool.map(work, items))
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def one_thread() -> Iterator[int]:
+    """Holds torch and NumPy to one thread, as in a job. Yields the number that torch had."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with threadpool_limits(1, "blas"):
+            yield threads
     finally:
-        pool.shutdown(cancel_futures=True)
         torch.set_num_threads(threads)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from vocalmark.encoders.checkpoints import pin
+from vocalmark.encoders.hardware import one_thread
 from vocalmark.features.frame_reader import FrameReader, reader, usual_gain
 from vocalmark.framing import BLOCK, CHILD, ENCODED, UNKNOWN
 from vocalmark.intervals import runs
@@ -22,6 +23,7 @@ TUNING_REMIX = 120.0  # s
 TUNING_EPOCHS, TUNING_RATE = 6, 0.0005
 
 
+@one_thread()  # which is the faster, and gives the model that a job would
 def adapt(model: Frames | None, encoder: str | None, recording: Recording) -> tuple[Frames, Anchors]:
     """A new model, and the voices that were labelled."""
     if model:

@@ -50,13 +50,13 @@ class Segmenter:
         """[frame, (child, adult, nonverbal)]. Each core holds one block of the features at a time."""
         if self.model is None:
             raise UserError(f"There is neither a trained segmenter nor an annotation. {WHAT_TO_LABEL}")
-        from vocalmark.encoders.hardware import on_all_cores
+        from vocalmark.encoders.hardware import on_own_threads
         from vocalmark.features.frame_reader import reader, usual_gain
 
         anchors = self.anchors and self.anchors._replace(here=recording.audio == self.adapted_on)
         model, gain = self.model, usual_gain(recording)
         frames = reader(model.settings["encoder"], model.settings["depth"])
-        parts = on_all_cores(
+        parts = on_own_threads(
             lambda block: model.predict_block(frames.between(recording, *block, gain=gain), anchors),
             blocks(frame_count(recording.duration)),
         )
