@@ -1,13 +1,13 @@
 """Times vocalmark as users run it, beside the alternatives. Leave the machine otherwise idle."""
 
 import argparse
-import os
 import platform
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks import clips, growth, language_sample, permutations, prosody, scale, searches, segmenting
+from benchmarks.timing import CORES
 from benchmarks.trial import HEADER, Trial
 
 SIZES = {"small": 1, "large": 10}
@@ -39,10 +39,12 @@ parser.add_argument("--keep", type=Path, metavar="DIR", help="leave the inputs a
 options = parser.parse_args()
 if unknown := set(options.names) - BENCHMARKS.keys():
     parser.error(f"no such benchmark: {', '.join(unknown)}")
+if options.keep and options.keep.exists():
+    parser.error(f"--keep {options.keep}: it exists already")
 if options.keep:
-    options.keep.mkdir(parents=True, exist_ok=True)
+    options.keep.mkdir(parents=True)
 
-print(f"{platform.machine()}, {os.cpu_count()} cores. Each cost is wall time, CPU time and peak memory.\n")
+print(f"{platform.machine()}, {CORES} cores. Each cost is wall time, CPU time and peak memory.\n")
 print(HEADER)
 met = True
 for name in options.names or BENCHMARKS:
@@ -53,5 +55,5 @@ for name in options.names or BENCHMARKS:
             folder.mkdir()
             for row in BENCHMARKS[name](Trial(folder, SIZES[size], options.rounds, options.clips)):
                 print(row, flush=True)
-                met &= row.met
+                met &= row.met is None or bool(row.met)
 sys.exit(not met)

@@ -10,7 +10,7 @@ from sklearn.metrics import balanced_accuracy_score
 from benchmarks import inputs
 from benchmarks.baselines import nkululeko
 from benchmarks.timing import Cost, python, vocalmark
-from benchmarks.trial import Row, Trial, emptied, faster
+from benchmarks.trial import Row, Trial, emptied, faster, needs_clips
 
 TARGETS = {"linear_whisper": 2.0, "svm_egemaps": 1 / 1.2}
 
@@ -48,6 +48,7 @@ def clips(trial: Trial) -> Iterator[Row]:
 def clip_errors(trial: Trial) -> Iterator[Row]:
     """Both on vocalmark's five folds."""
     if not trial.clips:
+        yield needs_clips("the error of `linear_whisper`")
         return
     sheet = inputs.real_clips(trial.clips)
     project, table = _project(trial.folder / "project", sheet, "linear_whisper"), pl.DataFrame(sheet)

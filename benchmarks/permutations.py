@@ -8,7 +8,8 @@ from benchmarks.timing import Cost, baseline, vocalmark
 from benchmarks.trial import Row, Trial, emptied, faster
 
 STATISTICS = "results/studies/ados/statistics.parquet"
-MANY = 50_000  # shuffles; what 1,000 add to a run is less than the run's own variation
+MANY = 20_000  # shuffles; what 1,000 add to a run is less than the run's own variation
+RESOLUTION = 0.01  # s, of that share
 
 
 def permutations(trial: Trial) -> Iterator[Row]:
@@ -26,5 +27,6 @@ def permutations(trial: Trial) -> Iterator[Row]:
     )
     yield faster(f"`run` with 1,000 permutations, {children} children", ours, theirs, 20)
     added, called = (many.wall - none.wall) * 1000 / MANY, float(theirs.output.split()[-1])
+    added = max(added, RESOLUTION)
     cells = f"{added:.2f} s (scaled)", f"{called:.1f} s", f"{called / added:.0f} times"
     yield Row("its permutations alone", *cells, "20 times", called / added >= 20)

@@ -1,10 +1,9 @@
 """The 49 prosodic features of long recordings, beside Praat's pitch and formants over all of each."""
 
-import os
 from collections.abc import Iterator
 
 from benchmarks import inputs
-from benchmarks.timing import baseline, python, vocalmark
+from benchmarks.timing import CORES, baseline, python, vocalmark
 from benchmarks.trial import Row, Trial, emptied, faster
 
 TABLE = "results/features/fresh/prosody_matrices.parquet"
@@ -13,15 +12,15 @@ API = "vocalmark.compute_features(given[0], 'prosody_matrices', vocalmark.read_a
 
 
 def prosody(trial: Trial) -> Iterator[Row]:
-    cores, talks = os.cpu_count() or 1, inputs.cohort(trial.folder / "talks", 8)
+    talks = inputs.cohort(trial.folder / "talks", 8)
     sheet = [
         inputs.long_recording(trial.folder / f"r{number}.wav", talks, SECONDS, CHILD_SHARE)
-        for number in range(cores * trial.size)
+        for number in range(CORES * trial.size)
     ]
     project = inputs.project(trial.folder / "project", sheet, features=["prosody_matrices"])
     ours, theirs = trial.in_turn(
         lambda: vocalmark("run", emptied(project), TABLE),
-        lambda: baseline("praat", *(row["audio"] for row in sheet[:cores])),
+        lambda: baseline("praat", *(row["audio"] for row in sheet[:CORES])),
     )
     work = f"`run`, prosody of {len(sheet)} recordings of 40 min"
     yield faster(work, ours, theirs.scaled(trial.size), 4, scaled=trial.size > 1)

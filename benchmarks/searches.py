@@ -8,7 +8,7 @@ from sklearn.metrics import balanced_accuracy_score
 
 from benchmarks import inputs
 from benchmarks.timing import Cost, baseline, vocalmark
-from benchmarks.trial import Row, Trial, emptied, faster
+from benchmarks.trial import Row, Trial, emptied, faster, needs_clips
 
 # The published search, with fewer members, draws and epochs so that the plain loop ends in minutes.
 SEARCH = {"members": 2, "draws": 16, "epochs": 40, "patience": 10}
@@ -48,16 +48,14 @@ def siamese(trial: Trial) -> Iterator[Row]:
 
 
 def siamese_errors(trial: Trial) -> Iterator[Row]:
-    if trial.clips:
-        project = _siamese_project(trial.folder, inputs.real_clips(trial.clips), 5, 1)
-        vocalmark("run", project)
-        fits = pl.read_parquet(project / "results/studies/who/speaker/predictions.parquet").partition_by(
-            "split"
-        )
-        found = sum(balanced_accuracy_score(own["truth"], own["predicted"]) for own in fits) / len(fits)
-        yield _no_loss(
-            "UAR of `siamese`, real clips", found, float(_plain_siamese(project).output.split()[-3])
-        )
+    if not trial.clips:
+        yield needs_clips("the held-out UAR of `siamese`")
+        return
+    project = _siamese_project(trial.folder, inputs.real_clips(trial.clips), 5, 1)
+    vocalmark("run", project)
+    fits = pl.read_parquet(project / "results/studies/who/speaker/predictions.parquet").partition_by("split")
+    found = sum(balanced_accuracy_score(own["truth"], own["predicted"]) for own in fits) / len(fits)
+    yield _no_loss("UAR of `siamese`, real clips", found, float(_plain_siamese(project).output.split()[-3]))
 
 
 def _siamese_project(folder: Path, sheet: inputs.Sheet, draws: int, folds: int) -> Path:

@@ -14,8 +14,7 @@ import polars as pl
 import yaml
 
 import vocalmark
-from benchmarks import inputs
-from benchmarks.timing import VOCALMARK, timed
+from benchmarks import inputs, timing
 from vocalmark.annotations import read_annotation
 from vocalmark.audio.media import probe
 from vocalmark.evaluation.diarization import STATISTICS, components
@@ -43,7 +42,7 @@ def cross_fit(halves: dict[str, pl.DataFrame], work: Path) -> None:
             "models": ["frames"],
         }
     (work / "config.yaml").write_text(yaml.safe_dump({"corpora": corpora, "studies": studies}))
-    timed(*VOCALMARK, "run", work, *sys.argv[3:])
+    timing.vocalmark("run", work, *sys.argv[3:])
 
 
 def errors(halves: dict[str, pl.DataFrame], work: Path, bundle: bool, adapt: bool) -> str:
@@ -86,7 +85,7 @@ def severity(halves: dict[str, pl.DataFrame], work: Path, automatic: bool) -> fl
         "models": ["auto"],
     }
     folder = inputs.project(work / f"severity_{automatic}", rows, {"s": study | {"splits": {"repeats": 10}}})
-    timed(*VOCALMARK, "run", folder, "results/studies/s/statistics.parquet", *sys.argv[3:])
+    timing.vocalmark("run", folder, "results/studies/s/statistics.parquet", *sys.argv[3:])
     found = (
         vocalmark.load_results(folder).statistics("s").filter(subset="all", unit="recording", statistic="r")
     )

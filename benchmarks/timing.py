@@ -10,9 +10,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+import joblib
 import psutil
 
 CHECKOUT = Path(__file__).parents[1]
+CORES = joblib.cpu_count()  # that this process may use
 SAMPLED_EVERY = 0.2  # s
 Word = str | Path | float
 
@@ -20,8 +22,9 @@ Word = str | Path | float
 class Cost(NamedTuple):
     wall: float  # s
     cpu: float  # s, of the process and all that it started
-    memory_mb: float  # the most that those processes held together
+    memory_mb: float  # the most that those held together; pages that they share count for each
     output: str = ""
+    runs: int = 1  # of which this one is the median
 
     def __str__(self) -> str:
         return f"{self.wall:,.1f} s, {self.cpu:,.0f} s, {self.memory_mb / 1000:.1f} GB"

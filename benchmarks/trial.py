@@ -9,6 +9,7 @@ from typing import NamedTuple
 from benchmarks.timing import Cost
 
 HEADER = "| work | vocalmark | the alternative | found | target | |\n|---|---|---|---|---|---|"
+VERDICTS = {True: "met", False: "**missed**", None: "not run"}
 LONG = 60.0  # s; once its rounds have taken this long, a comparison begins no other
 
 
@@ -18,17 +19,20 @@ class Row(NamedTuple):
     theirs: object
     found: str
     target: str
-    met: bool
+    met: bool | None  # None where it was not run
 
     def __str__(self) -> str:
-        return f"| {' | '.join(map(str, self[:-1]))} | {'met' if self.met else '**missed**'} |"
+        return f"| {' | '.join(map(str, self[:-1]))} | {VERDICTS[self.met]} |"
 
 
 def faster(work: str, ours: Cost, theirs: Cost, times: float, scaled: bool = False) -> Row:
     ratio, other = theirs.wall / ours.wall, f"{theirs}{' (scaled)' if scaled else ''}"
-    return Row(
-        work, ours, other, f"{ratio:.{2 if ratio < 3 else 1}f} times", f"{times:.2g} times", ratio >= times
-    )
+    found = f"{ratio:.{2 if ratio < 3 else 1}f} times (n = {ours.runs})"
+    return Row(work, ours, other, found, f"{times:.2g} times", ratio >= times)
+
+
+def needs_clips(work: str) -> Row:
+    return Row(work, "", "", "needs --clips", "", None)
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,8 @@ class Trial:
         rounds: list[list[Cost]] = []
         while len(rounds) < self.rounds and sum(cost.wall for costs in rounds for cost in costs) < LONG:
             rounds.append([side() for side in sides])
-        return [sorted(costs)[len(costs) // 2] for costs in zip(*rounds, strict=True)]
+        middle = len(rounds) // 2
+        return [sorted(costs)[middle]._replace(runs=len(rounds)) for costs in zip(*rounds, strict=True)]
 
 
 def emptied(project: Path) -> Path:

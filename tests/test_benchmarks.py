@@ -1,6 +1,7 @@
 """The benchmarks' bookkeeping. Nothing here is judged by how long it takes."""
 
 import sys
+from importlib import import_module
 
 import pytest
 
@@ -25,3 +26,12 @@ def test_a_childs_memory_counts_and_a_failure_is_no_result():
     assert timed(sys.executable, "-c", child).memory_mb > 300
     with pytest.raises(RuntimeError, match="no such file"):
         timed(sys.executable, "-c", "raise SystemExit('no such file')")
+
+
+@pytest.mark.parametrize("module", ["calibration", "encoders", "segmenter_accuracy"])
+def test_the_scripts_imports_are_all_there(module):
+    assert import_module(f"benchmarks.{module}").__doc__
+
+
+def test_the_benchmark_starts():
+    assert "score_cnn" in timed(sys.executable, "-m", "benchmarks", "--help").output

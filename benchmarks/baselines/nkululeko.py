@@ -1,7 +1,6 @@
 """nkululeko with eGeMAPS and an SVM, in an environment of its own, which is made on first use."""
 
 import configparser
-import os
 import shutil
 import subprocess
 import sys
@@ -10,7 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
-from benchmarks.timing import CHECKOUT, Cost, timed
+from benchmarks.timing import CHECKOUT, CORES, Cost, timed
 
 ENVIRONMENT = CHECKOUT / ".venv-nkululeko"
 REQUIREMENTS = ("nkululeko==1.14.1", "torch==2.13.0")
@@ -63,7 +62,7 @@ def _run(folder: Path, tables: dict[str, pl.DataFrame], **data: str) -> Cost:
                 **data,
             },
             "FEATS": {"type": "['os']", "scale": "standard"},
-            "MODEL": {"type": "svm", "n_jobs": str(os.cpu_count()), "class_weight": "True"},
+            "MODEL": {"type": "svm", "n_jobs": str(CORES), "class_weight": "True"},
         }
     )
     with (folder / "who.ini").open("w") as file:

@@ -1,4 +1,4 @@
-"""Praat's pitch and formants over whole recordings, a recording to a core. Prints what they cost."""
+"""Praat's pitch and formants over whole recordings, a process for each. Prints what they cost."""
 
 import os
 import sys
@@ -16,6 +16,6 @@ def analyse(path: str) -> None:
 
 if __name__ == "__main__":
     started = time.perf_counter()
-    with ProcessPoolExecutor() as pool:
+    with ProcessPoolExecutor(len(sys.argv) - 1) as pool:
         list(pool.map(analyse, sys.argv[1:]))
     print(time.perf_counter() - started, os.times().children_user + os.times().children_system)
