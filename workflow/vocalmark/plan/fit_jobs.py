@@ -1,12 +1,13 @@
 """The jobs that fit a study's models, and the one that must pass before any of them starts."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from itertools import chain, groupby, pairwise
 from typing import Any
 
 from vocalmark import layout
+from vocalmark.features.catalogue import FEATURES
 from vocalmark.labels import DIARIZATION
 from vocalmark.plan.corpus_jobs import CorpusJobs, Request, download_jobs, voiced
 from vocalmark.plan.designs import make_design
@@ -142,9 +143,7 @@ class FitJobs:
         seconds = _rows(task, model) * model.spec.seconds_per_row(model.settings)
         seconds += model.spec.seconds_per_fit(model.settings)
         seconds *= math.prod(map(len, model.grid.values()))
-        cached = 12 * sum(job.cost.disk_mb for job in needs if job.stage == "extract")
-        mapped = any(how["sequence"] for how in model.reading["inputs"].values())
-        memory = model.spec.memory_mb + min(cached, MOST_MAPPED_MB if mapped else math.inf)
+        memory = model.spec.memory_mb + _inputs_mb(job for job in needs if job.stage == "extract")
         return [
             self.jobs.add(
                 "fit_frames" if task.type == DIARIZATION else "fit",
@@ -171,6 +170,17 @@ class FitJobs:
     def kept(self, task: TaskPlan, model: ModelPlan) -> tuple[Job, str]:
         job = self.of(task, model)[-1]
         return job, f"{job.output}/{self._kept_run(model)}/model"
+
+
+def _inputs_mb(extracted: Iterable[Job]) -> float:
+    """Vectors are copied several times over in 64 bits. Sequences stay mapped, and are read by the batch."""
+    vectors = sequences = 0.0
+    for job in extracted:
+        if FEATURES[job.spec["features"]].sequence:
+            sequences += job.cost.disk_mb
+        else:
+            vectors += job.cost.disk_mb
+    return 12 * vectors + min(2 * sequences, MOST_MAPPED_MB)
 
 
 def _rows(task: TaskPlan, model: ModelPlan) -> float:
