@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from vocalmark.plan.jobs import Job
 
 QUEUES = Path(layout.STATE, "queues.json")
+USUAL_RATE = (100, 1)  # jobs, in seconds
 RESOURCES = ("mem_mb", "runtime", "slurm_partition", "slurm_account", "gpu", "gpu_model", "gres")
 
 
@@ -174,6 +175,10 @@ class Planner(Bridge):
         self.started = True
         remove(FAILURES)
         self._write_down()
+        # Snakemake's usual limit on submissions spares a cluster. Here its timer would only hold up the exit.
+        limit = self.workflow.scheduling_settings.max_jobs_per_timespan
+        if self.workflow.local_exec and limit and (limit.max_jobs, limit.timespan) == USUAL_RATE:
+            self.workflow.scheduler.job_rate_limiter = None
 
     def _write_down(self) -> None:
         from vocalmark.plan import summary
