@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from pickle import UnpicklingError
 from typing import Any
 
@@ -29,9 +30,8 @@ def readable(pinned: str) -> Iterator[None]:
         raise UserError(f"Encoder '{pinned}' cannot be read ({error}). Fetch its files again.") from error
 
 
-def weight_reader(pinned: str, prefixes: Sequence[str]) -> Callable[[str], torch.Tensor]:
+def weight_reader(folder: Path, pinned: str, prefixes: Sequence[str]) -> Callable[[str], torch.Tensor]:
     """Gives a tensor by its name after any of the prefixes. What is not asked for stays on disk."""
-    folder = locate(pinned)
     stored: dict[str, Callable[[], torch.Tensor]] = {}
     for path in [*folder.glob(WEIGHTS)] or folder.glob(SHARDS):
         file = safe_open(path, "pt")

@@ -1,6 +1,6 @@
 """Whisper's encoder, only as deep as asked and on inputs of their own length.
 
-It is written out here because importing transformers takes as long as encoding an hour of audio.
+It is written out here because importing transformers would add seconds to every job.
 """
 
 from collections.abc import Sequence
@@ -35,7 +35,8 @@ class Whisper:
     def __init__(self, pinned: str, depth: int | None = None, precision: str = "full") -> None:
         if precision not in PRECISIONS:
             raise UserError(f"precision: found '{precision}'. {suggest(str(precision), PRECISIONS)}")
-        config = read_config(locate(pinned), "whisper", pinned)
+        folder = locate(pinned)
+        config = read_config(folder, "whisper", pinned)
         self.device, self.type = device(), torch.float32 if precision == "full" else fastest_type()
 
         def layer(name: str, dtype: torch.dtype = self.type) -> Layer:
@@ -57,7 +58,7 @@ class Whisper:
             blocks, self.heads = config["encoder_layers"], config["encoder_attention_heads"]
             if depth is not None and depth > blocks:
                 raise UserError(f"Encoder '{pinned}' has {blocks} blocks. Name one with {depth}.")
-            read = weight_reader(pinned, ("model.encoder.", "encoder.", ""))
+            read = weight_reader(folder, pinned, ("model.encoder.", "encoder.", ""))
             self.convolutions = layer("conv1"), layer("conv2")
             self.blocks = [block(f"layers.{number}") for number in range(blocks)[:depth]]
             self.last_norm = layer("layer_norm", torch.float32)
