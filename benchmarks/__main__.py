@@ -24,6 +24,7 @@ SIDE_BY_SIDE = (
 OF_ONE_SIZE = (
     clips.clip_errors,
     searches.siamese_errors,
+    segmenting.segment_memory,
     scale.demo,
     scale.many_clips,
     scale.long_recordings,
@@ -39,9 +40,9 @@ parser.add_argument("--keep", type=Path, metavar="DIR", help="leave the inputs a
 options = parser.parse_args()
 if unknown := set(options.names) - BENCHMARKS.keys():
     parser.error(f"no such benchmark: {', '.join(unknown)}")
-if options.keep and options.keep.exists():
-    parser.error(f"--keep {options.keep}: it exists already")
 if options.keep:
+    if options.keep.exists():
+        parser.error(f"--keep {options.keep}: it exists already")
     options.keep.mkdir(parents=True)
 
 print(f"{platform.machine()}, {CORES} cores. Each cost is wall time, CPU time and peak memory.\n")

@@ -72,24 +72,21 @@ def long_recording(path: Path, rows: Sheet, seconds: float, child_share: float =
     return {"recording": path.stem, "participant": path.stem, "audio": path, "annotation": annotation}
 
 
-def matrices(folder: Path, children: int, visits: int = 1) -> Sheet:
+def matrices(folder: Path, children: int) -> Sheet:
     """Ready prosodic matrices of noise, in which a few columns follow two ADOS-2 scores."""
     folder.mkdir(parents=True)
     rng, sheet = np.random.default_rng(), []
     for child in range(children):
         traits, own = rng.standard_normal(2), rng.standard_normal(49)
         own[:12] += np.repeat(traits, 6)
-        for visit in range(visits):
-            values, cells = (
-                own + rng.normal(0, 0.3, 49) + rng.standard_normal((5, 100, 49)),
-                np.empty((5, 1), object),
-            )
-            values[..., -1] = rng.integers(100, 400)  # the count of vocalizations
-            cells[:, 0] = list(values)
-            savemat(path := folder / f"{child}-{visit}.mat", {"features": cells})
-            sa, rrb = np.clip((traits + rng.normal(0, 0.4, 2)) * [4, 1.5] + [11, 4], 0, [22, 8]).round()
-            ids = {"recording": path.stem, "participant": f"c{child}", "visit": visit + 1}
-            sheet.append(ids | {"features": str(path), "ados_sa": sa, "ados_rrb": rrb})
+        values = own + rng.normal(0, 0.3, 49) + rng.standard_normal((5, 100, 49))
+        values[..., -1] = rng.integers(100, 400)  # the count of vocalizations
+        cells = np.empty((5, 1), object)
+        cells[:, 0] = list(values)
+        savemat(path := folder / f"{child}-0.mat", {"features": cells})
+        sa, rrb = np.clip((traits + rng.normal(0, 0.4, 2)) * [4, 1.5] + [11, 4], 0, [22, 8]).round()
+        ids = {"recording": path.stem, "participant": f"c{child}", "visit": 1}
+        sheet.append(ids | {"features": str(path), "ados_sa": sa, "ados_rrb": rrb})
     return sheet
 
 
