@@ -117,7 +117,7 @@ def test_the_level_of_a_recording_does_not_matter(model, tmp_path):
 @pytest.mark.parametrize("samples", [0, 1, 150, 8000, 100_000])
 def test_digital_silence_of_any_length_has_no_segments(model, tmp_path, samples):
     result = Segmenter(model).segment(saved(tmp_path / "silent.wav", np.zeros(samples)))
-    assert (result.segments, len(result.uncertain)) == ([], 0)
+    assert (result.segments, len(result.verdict.uncertain)) == ([], 0)
 
 
 def test_a_file_under_a_second(model, tmp_path):
@@ -134,7 +134,7 @@ def test_labels_alone_segment_the_rest_and_another_recording(settings, tmp_path,
     segmenter = Segmenter(None, settings["encoder"]).adapt(begun)
     result = segmenter.segment(begun)
     assert [s for s in result.segments if s.start < 15] == begun.segments
-    assert (result.uncertain >= 15).all()
+    assert (np.array(result.verdict.uncertain) >= 15).all()
     assert error(truth, result.segments, start=15) < 0.15
     assert error(other, segmenter.segment(labelled_until(other, 0)).segments) < 0.15
 

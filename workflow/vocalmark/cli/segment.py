@@ -16,9 +16,10 @@ from vocalmark.corpus.audio.media import probe
 from vocalmark.corpus.opening import open_recording
 from vocalmark.corpus.recording import Labels
 from vocalmark.errors import Problems, UserError
+from vocalmark.intervals import as_spans
 from vocalmark.measures.conversation import measure
 from vocalmark.progress import progress
-from vocalmark.review.files import ReviewFolder, unheard
+from vocalmark.review.files import ReviewFolder
 from vocalmark.segmenter.completing import Completed, complete, open_kinds, open_segmenter
 from vocalmark.segmenter.streaming import Segmenter
 from vocalmark.tables.export import write_csv
@@ -56,12 +57,12 @@ def segment_files(media: Sequence[Path], out: Path, options: Options) -> None:
     ]
     measures = folder.ledger.setdefault("measures", {})  # of earlier calls too, whose annotations are here
     found = segmented(named, durations[0], options, problems)
-    for path, source, (recording, uncertain, _) in zip(media, sources, found, strict=True):
+    for path, source, (recording, verdict) in zip(media, sources, found, strict=True):
         name = names.claim(recording.name, source, recording)
         if name != path.stem:
             log.info("%s is called %s here, as another recording has its name.", path, name)
-        folder.write(name, replace(recording, name=name), uncertain, path.absolute())
-        if note := unheard(recording):
+        folder.write(name, replace(recording, name=name), as_spans(verdict.uncertain), path.absolute())
+        if note := verdict.note:
             log.warning("%s: %s. If both speak in it, label about 30 s of it for --adapt.", path, note)
         measures[name] = {"recording": name, "duration": recording.duration} | measure(
             recording.segments, recording.covered

@@ -10,7 +10,7 @@ import numpy as np
 from vocalmark import intervals
 from vocalmark.corpus import vocalizations
 from vocalmark.corpus.recording import Labels, Recording
-from vocalmark.corpus.segments import ESTIMATED, Segment, spans_of
+from vocalmark.corpus.segments import ESTIMATED, Answer, Segment, spans_of
 from vocalmark.files import read_json, write_json
 from vocalmark.layout import Output
 
@@ -27,6 +27,7 @@ def labelled(recording: Recording, labels: Labels) -> Recording:
         annotated=intervals.intersect(labels.annotated, [0, duration]),
         breaks=labels.breaks,
         turns=labels.turns,
+        answers=labels.answers,
     )
 
 
@@ -48,7 +49,11 @@ def to_json(recording: Recording) -> dict[str, Any]:
 def from_json(values: Mapping[str, Any]) -> Recording:
     spans = {name: intervals.as_spans(values[name]) for name in ("covered", "annotated", "vocalizations")}
     paths = {name: values[name] and Path(values[name]) for name in ("audio", "matrices")}
-    return Recording(**{**values, **spans, **paths, "segments": [Segment(*s) for s in values["segments"]]})
+    rows = {
+        "segments": [Segment(*s) for s in values["segments"]],
+        "answers": [Answer(*a) for a in values["answers"]],
+    }
+    return Recording(**{**values, **spans, **paths, **rows})
 
 
 def write_recordings(folder: Path, recordings: Iterable[Recording]) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from vocalmark.corpus.audio import wav
-from vocalmark.corpus.segments import Segment
+from vocalmark.corpus.segments import Answer, Segment
 from vocalmark.intervals import Spans, as_spans
 
 
@@ -19,6 +19,7 @@ class Labels:
     annotated: list[list[float]] = field(default_factory=list)
     breaks: list[float] = field(default_factory=list)
     turns: list[float] | None = None
+    answers: list[Answer] = field(default_factory=list)
 
 
 def _no_spans() -> Spans:
@@ -41,6 +42,9 @@ class Recording:
     turns: list[float] | None = None  # times of the turns that LENA counted
     clipped: float | None = None  # share of the source's samples at full scale
     sha256: str = ""  # of the source
+    answers: list[Answer] = field(
+        default_factory=list
+    )  # as they were given; of two that differ, the later holds
 
     def samples(self, start: float = 0.0, end: float | None = None) -> np.ndarray:
         assert self.audio is not None

@@ -10,6 +10,7 @@ SPEECH_KINDS = ("speech", "intelligible", "unintelligible")
 KINDS = (*SPEECH_KINDS, "nonverbal", "singing", "unknown")
 # `speech` takes in the finer kinds, so that recordings labelled either way compare.
 KIND_GROUPS = {kind: SPEECH_KINDS if kind == "speech" else (kind,) for kind in KINDS}
+ANSWERS = ("child", "adult", "other", "both", "noise", "unsure")
 ESTIMATED = "estimated"  # the source of a segment whose times are a share of a stretch that held several
 
 
@@ -21,6 +22,14 @@ class Segment(NamedTuple):
     speaker: str
     kind: str = "unknown"
     source: str = "annotation"  # or "automatic", or ESTIMATED
+
+
+class Answer(NamedTuple):
+    """Who a listener heard in a stretch: one of ANSWERS."""
+
+    start: float
+    end: float
+    speaker: str
 
 
 def spans_of(segments: Iterable[Segment], *speakers: str) -> Spans:

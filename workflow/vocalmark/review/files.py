@@ -13,12 +13,6 @@ SUFFIXES = (".rttm", ".TextGrid", ".eaf", ".childproject.csv")
 LEDGER = ".vocalmark.json"  # the checksums of what was written here
 
 
-def unheard(recording: Recording) -> str | None:
-    """A note where a speaker is missing. Two voices that were taken for one show in no other way."""
-    missing = [who for who in ("child", "adult") if all(s.speaker != who for s in recording.segments)]
-    return f"no {' or '.join(missing)} was found" if missing else None
-
-
 class ReviewFolder:
     def __init__(self, folder: Path, inputs: Collection[Path] = ()) -> None:
         self.folder, self.inputs = folder, inputs

@@ -1,8 +1,11 @@
 """vocalmark's own segmenter: who vocalizes in every 20 ms. This file is what it declares to the planner."""
 
+from pathlib import Path
+
 from vocalmark.models.spec import Input, ModelSpec, Settings, TaskType
 
 DIARIZATION = "diarization"
+SHIPPED = Path(__file__).with_name("shipped")  # the bundle that segments where no other is named
 
 
 def _inputs(settings: Settings) -> dict[str, Input]:

@@ -11,9 +11,10 @@ from vocalmark.bundle.predicting import Predictor
 from vocalmark.corpus.ingest import with_vocalizations
 from vocalmark.corpus.recording import Recording
 from vocalmark.errors import UserError
-from vocalmark.intervals import Spans, as_spans
+from vocalmark.intervals import as_spans
 from vocalmark.segmenter import DIARIZATION
 from vocalmark.segmenter.streaming import Segmenter
+from vocalmark.segmenter.verdict import Verdict
 
 if TYPE_CHECKING:
     from vocalmark.segmenter.model import Frames
@@ -23,8 +24,7 @@ log = logging.getLogger(__name__)
 
 class Completed(NamedTuple):
     recording: Recording
-    uncertain: Spans  # to check, the least certain first
-    doubt: float
+    verdict: Verdict
 
 
 def open_segmenter(bundle: Path | str, encoders: Sequence[Path] = ()) -> Segmenter:
@@ -48,9 +48,12 @@ def adapted_if_possible(segmenter: Segmenter, recording: Recording) -> Segmenter
     return segmenter
 
 
-def complete(recording: Recording, segmenter: Segmenter, kinds: Predictor | None = None) -> Completed:
-    segments, uncertain, doubt = segmenter.segment(recording)
+def complete(
+    recording: Recording,
+    segmenter: Segmenter,
+    kinds: Predictor | None = None,
+    age_months: float | None = None,
+) -> Completed:
+    segments, verdict = segmenter.segment(recording, age_months)
     recording = replace(recording, segments=segments, covered=as_spans([0, recording.duration]))
-    return Completed(
-        kinds.label_kinds(with_vocalizations(recording)) if kinds else recording, uncertain, doubt
-    )
+    return Completed(kinds.label_kinds(with_vocalizations(recording)) if kinds else recording, verdict)

@@ -9,7 +9,7 @@ import numpy as np
 from vocalmark.corpus.recording import Recording
 from vocalmark.corpus.segments import Segment
 from vocalmark.errors import UserError
-from vocalmark.intervals import Spans, as_spans, contains, intersect, subtract
+from vocalmark.intervals import as_spans, contains, intersect, subtract
 from vocalmark.segmenter.grid import FRAME_RATE, blocks, frame_count
 from vocalmark.segmenter.segments import (
     WHAT_TO_LABEL,
@@ -19,6 +19,7 @@ from vocalmark.segmenter.segments import (
     uncertain,
     with_human_labels,
 )
+from vocalmark.segmenter.verdict import Verdict
 
 if TYPE_CHECKING:
     from vocalmark.segmenter.model import Frames
@@ -27,8 +28,7 @@ if TYPE_CHECKING:
 
 class Segmentation(NamedTuple):
     segments: list[Segment]  # sorted by start
-    uncertain: Spans  # to check, the least certain first
-    doubt: float  # the mean over the frames, of which those that a person labelled have none
+    verdict: Verdict
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,12 +62,14 @@ class Segmenter:
         )
         return np.concatenate([np.empty((0, 3), np.float32), *parts])
 
-    def segment(self, recording: Recording) -> Segmentation:
+    def segment(self, recording: Recording, age_months: float | None = None) -> Segmentation:
         probabilities = self.probabilities(recording)
         segments = with_human_labels(to_segments(probabilities, recording.duration), recording)
         probabilities[contains(recording.annotated, (np.arange(len(probabilities)) + 0.5) / FRAME_RATE)] = 0
         rest = subtract([0, recording.duration], recording.annotated)
         doubtful = [piece for span in uncertain(probabilities) for piece in intersect(span, rest)]
-        return Segmentation(
-            segments, as_spans(doubtful), float(frame_doubt(probabilities).sum() / max(len(probabilities), 1))
-        )
+        doubt = float(frame_doubt(probabilities).sum() / max(len(probabilities), 1))
+        missing = [who for who in ("child", "adult") if all(s.speaker != who for s in segments)]
+        note = f"no {' or '.join(missing)} was found" if missing else None
+        spans = as_spans(doubtful).tolist()
+        return Segmentation(segments, Verdict(doubt, "child" not in missing, note, spans, spans))

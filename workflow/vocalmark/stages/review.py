@@ -15,11 +15,12 @@ from vocalmark.corpus.ingest import read_recordings
 from vocalmark.corpus.inventory import Inventory
 from vocalmark.files import read_json
 from vocalmark.layout import Output
-from vocalmark.review.files import ReviewFolder, unheard
+from vocalmark.review.files import ReviewFolder
+from vocalmark.segmenter.verdict import Verdict
 from vocalmark.stages.batches import Batch
 from vocalmark.stages.job import Cost, Jobs
 from vocalmark.stages.publish import copy_out, plan_result
-from vocalmark.stages.segment import DOUBTS
+from vocalmark.stages.segment import VERDICTS
 from vocalmark.tables.export import write_csv
 
 log = logging.getLogger(__name__)
@@ -43,15 +44,17 @@ class Review:
 
         folder, rows = listing.with_suffix(""), []
         review = ReviewFolder(folder, [folder / name for name in self.named])
-        doubts = {name: own for job in self.automatic for name, own in read_json(job / DOUBTS).items()}
+        verdicts = {
+            name: Verdict(**own) for job in self.automatic for name, own in read_json(job / VERDICTS).items()
+        }
         for recording in read_recordings(self.automatic):
-            (uncertain, doubt), stem = doubts[recording.name], file_stem(recording.name)
+            verdict, stem = verdicts[recording.name], file_stem(recording.name)
             for path in review.write(
-                stem, recording, intervals.as_spans(uncertain), Path(self.media[recording.name])
+                stem, recording, intervals.as_spans(verdict.uncertain), Path(self.media[recording.name])
             ):
                 log.warning("%s has been edited, and is left as it is.", path)
             rows.append(
-                (recording.name, round(doubt, 4), f"{folder.name}/{stem}.TextGrid", unheard(recording))
+                (recording.name, round(verdict.doubt, 4), f"{folder.name}/{stem}.TextGrid", verdict.note)
             )
         table = pl.DataFrame(rows, schema=COLUMNS, orient="row")
         with TemporaryDirectory() as scratch:

@@ -18,7 +18,7 @@ from vocalmark.progress import progress
 from vocalmark.stages.download import plan_downloads
 from vocalmark.stages.job import Cost, Jobs
 
-DOUBTS = "doubts.json"  # by recording: what to check first, and how doubtful it is in all
+VERDICTS = "verdicts.json"  # by recording
 
 
 @dataclass(frozen=True)
@@ -59,9 +59,7 @@ class Segment:
             complete(r, adapted_if_possible(segmenter, r), kinds) for r in progress(recordings, "recordings")
         ]
         write_recordings(folder, (each.recording for each in found))
-        write_json(
-            folder / DOUBTS, {each.recording.name: [each.uncertain.tolist(), each.doubt] for each in found}
-        )
+        write_json(folder / VERDICTS, {each.recording.name: vars(each.verdict) for each in found})
 
 
 def plan_bundle_use(jobs: Jobs, path: Path) -> BundleUse:
