@@ -16,9 +16,9 @@ from vocalmark.models.base import Rows, Target, Training, ragged
 from vocalmark.segmenter import MODELS
 from vocalmark.segmenter import grid as framing
 from vocalmark.segmenter.features import FEATURES
-from vocalmark.segmenter.model import Frames
+from vocalmark.segmenter.frames.model import Frames
+from vocalmark.segmenter.frames.remix import raised_adult, scenes
 from vocalmark.segmenter.rates import STATISTICS, components
-from vocalmark.segmenter.remix import raised_adult, scenes
 from vocalmark.segmenter.segments import frame_labels, to_segments
 from vocalmark.segmenter.streaming import Segmenter
 
@@ -128,7 +128,7 @@ def test_a_file_under_a_second(model, tmp_path):
 
 
 def test_labels_alone_segment_the_rest_and_another_recording(settings, tmp_path, monkeypatch):
-    monkeypatch.setattr("vocalmark.segmenter.adaptation.REMIX", 100)
+    monkeypatch.setattr("vocalmark.segmenter.frames.adaptation.REMIX", 100)
     truth, other = conversation(tmp_path, 6, 40), conversation(tmp_path, 7, 20)
     begun = labelled_until(truth, 15)
     segmenter = Segmenter(None, settings["encoder"]).adapt(begun)
@@ -140,7 +140,7 @@ def test_labels_alone_segment_the_rest_and_another_recording(settings, tmp_path,
 
 
 def test_adapting_follows_the_labels_and_leaves_the_model_as_it_was(model, tmp_path, monkeypatch):
-    monkeypatch.setattr("vocalmark.segmenter.adaptation.REMIX", 30)
+    monkeypatch.setattr("vocalmark.segmenter.frames.adaptation.REMIX", 30)
     usual = conversation(tmp_path, 8, 40)
     swap = {"child": "adult", "adult": "child"}
     truth = replace(usual, segments=[s._replace(speaker=swap[s.speaker]) for s in usual.segments])
@@ -150,7 +150,7 @@ def test_adapting_follows_the_labels_and_leaves_the_model_as_it_was(model, tmp_p
 
 
 def test_remixed_labels_follow_the_sound_and_come_from_annotated_time_alone(tmp_path, monkeypatch):
-    monkeypatch.setattr("vocalmark.segmenter.remix.degrade", lambda samples, rng: samples)
+    monkeypatch.setattr("vocalmark.segmenter.frames.remix.degrade", lambda samples, rng: samples)
     made = scenes(labelled_until(conversation(tmp_path, 9, 40, noise=0), 12), gain=1.0, seed=0)
     for _ in range(12):
         samples, segments = next(made)

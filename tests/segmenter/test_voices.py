@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from vocalmark.segmenter.decoding import decode
-from vocalmark.segmenter.voices import Anchors, Voices
+from vocalmark.segmenter.frames.decoding import decode
+from vocalmark.segmenter.frames.voices import Anchors, Voices
 
 WIDTH = 40
 

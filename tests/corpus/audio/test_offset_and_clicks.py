@@ -17,7 +17,7 @@ from vocalmark.corpus.recording import Example, Labels
 from vocalmark.corpus.segments import Segment
 from vocalmark.corpus.sources.voices import Voice, speech
 from vocalmark.features.catalogue import FEATURES
-from vocalmark.segmenter.reader import usual_gain
+from vocalmark.segmenter.frames.reader import usual_gain
 
 STEP = 2.0**-15
 SPANS = [(0.5, 1.5), (3.5, 4.5)]

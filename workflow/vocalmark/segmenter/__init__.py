@@ -19,7 +19,7 @@ def _inputs(settings: Settings) -> dict[str, Input]:
 
 MODELS = {
     "frames": ModelSpec(
-        implementation="vocalmark.segmenter.model:Frames",
+        implementation="vocalmark.segmenter.frames.model:Frames",
         inputs=_inputs,
         methods="A two-layer bidirectional LSTM of width {width} was trained for {epochs} epochs to tell "
         "silence, child, adult, overlap and the child's nonverbal sounds every 20 ms. Within each recording, "

@@ -17,7 +17,7 @@ from vocalmark.segmenter.streaming import Segmenter
 from vocalmark.segmenter.verdict import Verdict
 
 if TYPE_CHECKING:
-    from vocalmark.segmenter.model import Frames
+    from vocalmark.segmenter.frames.model import Frames
 
 log = logging.getLogger(__name__)
 

@@ -9,13 +9,13 @@ from vocalmark.features.base import FeatureSet
 from vocalmark.segmenter.grid import FRAME_RATE
 
 DEFAULT_ENCODER = "openai/whisper-tiny"
-READER = ("vocalmark.segmenter.reader", "huggingface_hub.file_download")
+READER = ("vocalmark.segmenter.frames.reader", "huggingface_hub.file_download")
 LONGEST_REMIX = 1200.0  # s of one recording; more would repeat the same two voices
 MEGABYTES_PER_HOUR = 913 * 2 * FRAME_RATE * 3600 / 1e6  # with the default encoder
 
 
 def _frames(examples: Sequence[Example], encoder: str, depth: int) -> Iterator[np.ndarray]:
-    from vocalmark.segmenter.reader import reader
+    from vocalmark.segmenter.frames.reader import reader
 
     for example in examples:
         yield reader(encoder, depth).whole(example.recording)
@@ -23,7 +23,7 @@ def _frames(examples: Sequence[Example], encoder: str, depth: int) -> Iterator[n
 
 def _remixes(examples: Sequence[Example], encoder: str, depth: int, copies: int) -> Iterator[np.ndarray]:
     from vocalmark.intervals import total
-    from vocalmark.segmenter.reader import reader
+    from vocalmark.segmenter.frames.reader import reader
 
     for example in examples:
         seconds = min(copies * total(example.recording.annotated), LONGEST_REMIX)
@@ -31,7 +31,7 @@ def _remixes(examples: Sequence[Example], encoder: str, depth: int, copies: int)
 
 
 def _raised(examples: Sequence[Example], encoder: str, depth: int) -> Iterator[np.ndarray]:
-    from vocalmark.segmenter.reader import reader
+    from vocalmark.segmenter.frames.reader import reader
 
     for example in examples:
         yield reader(encoder, depth).raised(example.recording)

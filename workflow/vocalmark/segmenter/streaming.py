@@ -22,8 +22,8 @@ from vocalmark.segmenter.segments import (
 from vocalmark.segmenter.verdict import Verdict
 
 if TYPE_CHECKING:
-    from vocalmark.segmenter.model import Frames
-    from vocalmark.segmenter.voices import Anchors
+    from vocalmark.segmenter.frames.model import Frames
+    from vocalmark.segmenter.frames.voices import Anchors
 
 
 class Segmentation(NamedTuple):
@@ -41,7 +41,7 @@ class Segmenter:
     def adapt(self, recording: Recording) -> Self:
         """A new segmenter that has also learned from the part of this recording that a person labelled."""
         require_labels(recording, alone=self.model is None)
-        from vocalmark.segmenter.adaptation import adapt
+        from vocalmark.segmenter.frames.adaptation import adapt
 
         model, anchors = adapt(self.model, self.encoder, recording)
         return replace(self, model=model, anchors=anchors, adapted_on=recording.audio)
@@ -51,7 +51,7 @@ class Segmenter:
         if self.model is None:
             raise UserError(f"There is neither a trained segmenter nor an annotation. {WHAT_TO_LABEL}")
         from vocalmark.features.encoders.hardware import on_own_threads
-        from vocalmark.segmenter.reader import reader, usual_gain
+        from vocalmark.segmenter.frames.reader import reader, usual_gain
 
         anchors = self.anchors and self.anchors._replace(here=recording.audio == self.adapted_on)
         model, gain = self.model, usual_gain(recording)

@@ -10,12 +10,12 @@ from vocalmark.features.encoders.hardware import one_thread
 from vocalmark.intervals import runs
 from vocalmark.models.base import Target
 from vocalmark.segmenter import MODELS
+from vocalmark.segmenter.frames.model import Frames, split_labels
+from vocalmark.segmenter.frames.network import Labelled
+from vocalmark.segmenter.frames.reader import FrameReader, reader, usual_gain
+from vocalmark.segmenter.frames.voices import Anchors
 from vocalmark.segmenter.grid import BLOCK, CHILD, ENCODED, UNKNOWN
-from vocalmark.segmenter.model import Frames, split_labels
-from vocalmark.segmenter.network import Labelled
-from vocalmark.segmenter.reader import FrameReader, reader, usual_gain
 from vocalmark.segmenter.segments import frame_labels
-from vocalmark.segmenter.voices import Anchors
 
 REMIX = 300.0  # s of new scenes to learn from with no model
 EPOCHS = 20

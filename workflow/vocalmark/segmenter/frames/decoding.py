@@ -6,8 +6,8 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.special import expit
 
+from vocalmark.segmenter.frames.voices import CHUNK, Anchors, Voices
 from vocalmark.segmenter.grid import LEVEL
-from vocalmark.segmenter.voices import CHUNK, Anchors, Voices
 
 SILENT = -75.0  # dB from the level of speech
 SMOOTHING = 1.5  # frames

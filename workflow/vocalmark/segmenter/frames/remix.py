@@ -11,7 +11,7 @@ from vocalmark.corpus.audio.wav import RATE
 from vocalmark.corpus.recording import Recording
 from vocalmark.corpus.segments import Segment, spans_of
 from vocalmark.intervals import Spans, as_spans, intersect, merge, overlap
-from vocalmark.segmenter.sounds import cry, decibels, degrade
+from vocalmark.segmenter.frames.sounds import cry, decibels, degrade
 
 SCENE = 10 * RATE  # samples that share a room, a microphone and a pair of voices
 LONGEST_TURN = 5.0  # s; longer stretches are cut
@@ -55,7 +55,7 @@ def raised_adult(recording: Recording, gain: float) -> Iterator[tuple[np.ndarray
     adult, others = spans_of(recording.segments, "adult"), spans_of(recording.segments, "child", "other")
     for start, end in rng.permutation(turns[(overlap(turns, adult) > 0) & (overlap(turns, others) == 0)]):
         factor = rng.uniform(*RAISED_PITCH)
-        sound = _lower_formants(soxr.resample(recording.samples(start, end), RATE * factor, RATE), factor)
+        sound = lower_formants(soxr.resample(recording.samples(start, end), RATE * factor, RATE), factor)
         yield (
             sound * gain,
             [Segment(a, b, "adult") for a, b in (intersect(adult, [start, end]) - start) / factor],
@@ -101,7 +101,7 @@ def _conversation(
     return samples, segments
 
 
-def _lower_formants(sound: np.ndarray, factor: float) -> np.ndarray:
+def lower_formants(sound: np.ndarray, factor: float) -> np.ndarray:
     """Undo what playing `factor` times as fast did to the spectrum's envelope, but not to the pitch."""
     spectra = np.fft.rfft(sliding_window_view(np.pad(sound, (384, 512)), 512)[::128] * TAPER)
     cepstra = np.fft.irfft(np.log(np.abs(spectra) + 1e-3 * np.abs(spectra).max(axis=1, keepdims=True) + 1e-9))

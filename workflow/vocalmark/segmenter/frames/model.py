@@ -14,10 +14,10 @@ from vocalmark.features.encoders.hardware import device
 from vocalmark.models.base import Arrays, Model, Rows, Training, prefixed, ragged, under
 from vocalmark.models.scaling import Scaler
 from vocalmark.models.training import load_weights, weights_of
-from vocalmark.segmenter.decoding import decode
+from vocalmark.segmenter.frames.decoding import decode
+from vocalmark.segmenter.frames.network import Labelled, Network, train
+from vocalmark.segmenter.frames.voices import Anchors, Voices
 from vocalmark.segmenter.grid import ADULT, CHILD, UNKNOWN, blocks
-from vocalmark.segmenter.network import Labelled, Network, train
-from vocalmark.segmenter.voices import Anchors, Voices
 
 SCALING_FRAMES = 20_000
 SCARCE_OVERLAP_ODDS = 0.1

@@ -14,7 +14,7 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from vocalmark.intervals import runs
-from vocalmark.segmenter.clustering import halves, main_axis, measure, settle
+from vocalmark.segmenter.frames.clustering import halves, main_axis, measure, settle
 from vocalmark.segmenter.grid import ADULT, CHILD, NONVERBAL
 
 CHUNK = 20  # frames that are averaged to describe a voice

@@ -74,7 +74,7 @@ class FrameReader:
 
     def remixed(self, recording: Recording, seconds: float, seed: int = 0) -> np.ndarray:
         """The features of new scenes from the annotated turns, with their labels as three last columns."""
-        from vocalmark.segmenter.remix import SCENE, scenes
+        from vocalmark.segmenter.frames.remix import SCENE, scenes
 
         rows = [np.empty((0, self.width + 3), np.float16)]
         made = scenes(recording, usual_gain(recording), seed)
@@ -85,7 +85,7 @@ class FrameReader:
 
     def raised(self, recording: Recording) -> np.ndarray:
         """The same for up to RAISED frames of the adult's turns at a higher pitch."""
-        from vocalmark.segmenter.remix import raised_adult
+        from vocalmark.segmenter.frames.remix import raised_adult
 
         sounds, labels = [np.empty(0)], [np.empty((0, 3), np.int8)]
         for samples, segments in raised_adult(recording, usual_gain(recording)):

@@ -25,9 +25,9 @@ def degrade(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     level = np.percentile(np.abs(samples[::16]), 95)
     if level > 0:
         for _ in range(rng.poisson(1.0)):
-            knock = (_knock if rng.random() < 0.8 else _beep)(rng) * level * decibels(rng.uniform(-15, 6))
-            at = rng.integers(len(samples) - len(knock))
-            samples[at : at + len(knock)] += knock
+            other = (knock if rng.random() < 0.8 else beep)(rng) * level * decibels(rng.uniform(-15, 6))
+            at = rng.integers(len(samples) - len(other))
+            samples[at : at + len(other)] += other
     spectrum = fft.rfft(samples, size)
     if rng.random() < 0.4:
         echo = rng.standard_normal(RATE) * decibels(-60 * np.arange(RATE) / RATE / rng.uniform(0.15, 0.7))
@@ -46,7 +46,7 @@ def degrade(samples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return fft.irfft(spectrum, size)[: len(samples)]
 
 
-def _knock(rng: np.random.Generator) -> np.ndarray:
+def knock(rng: np.random.Generator) -> np.ndarray:
     """A struck or rustled object: noise and a few unrelated resonances that die away."""
     times = np.arange(round(rng.uniform(0.1, 1.5) * RATE)) / RATE
     ringing = np.sin(2 * np.pi * np.exp(rng.uniform(5, 8.8, (4, 1))) * times).mean(axis=0)
@@ -55,7 +55,7 @@ def _knock(rng: np.random.Generator) -> np.ndarray:
     return (share * 2 * ringing + (1 - share) * hiss / hiss.std()) * np.exp(-5 * times / times[-1])
 
 
-def _beep(rng: np.random.Generator) -> np.ndarray:
+def beep(rng: np.random.Generator) -> np.ndarray:
     """A steady tone, as of a toy, so that not every high held note counts as a cry."""
     angle = 2 * np.pi * np.exp(rng.uniform(5.3, 7.6)) * np.arange(round(rng.uniform(0.2, 5) * RATE)) / RATE
     return np.sin(angle) + rng.choice([0, 0.3]) * np.sin(3 * angle)

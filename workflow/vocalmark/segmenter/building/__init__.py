@@ -1,0 +1,1 @@
+"""Building the shipped segmenter from a pool of openly licensed sounds."""

@@ -1,0 +1,96 @@
+"""Training one network on short scenes, each of them new."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from vocalmark.features.encoders.hardware import device
+from vocalmark.intervals import as_spans
+from vocalmark.models.training import Trainer, tensor
+from vocalmark.segmenter.building.people import Person
+from vocalmark.segmenter.building.pool import Pool
+from vocalmark.segmenter.building.scenes import Scene, Stage, Talk
+from vocalmark.segmenter.grid import FRAME_RATE, label_frames
+from vocalmark.segmenter.shipped.network import Network, states_loss
+from vocalmark.segmenter.shipped.spectra import spectra
+
+FRAMES = 150  # of a scene
+FAMILIES = 6  # of a batch. Each has two scenes, so that a voice is heard again; one more scene has no voice
+BATCHES = 25  # of an epoch
+LEAST_STEPS = 5  # of a turn's own, for its voice to be judged
+LEARNING_RATE = 0.003
+SHARPNESS = 10.0  # log-odds of being the same person, for each unit of cosine
+SMALLNESS_SCALE = 6.0
+
+
+class Batch(NamedTuple):
+    spectra: torch.Tensor  # [scene, frame, band]
+    labels: torch.Tensor  # [scene, frame, (child, adult, nonverbal)]
+    turns: torch.Tensor  # [turn, each scene's steps]: where its person alone is heard
+    truth: torch.Tensor  # [turn, (child, smallness, number of the person)]
+
+
+def train(pool: Pool, epochs: int, seed: int, checkpoint: Path | None = None) -> Network:
+    torch.manual_seed(seed)
+    stage, network = Stage(pool, seed), Network().to(device())
+    Trainer(
+        network,
+        torch.optim.AdamW(network.parameters(), LEARNING_RATE, weight_decay=0.05, fused=True),
+        lambda rng: (_batch(list(_scenes(stage, rng))) for _ in range(BATCHES)),
+        lambda batch, epoch: _loss(network, batch),
+        epochs,
+        seed,
+        rate=lambda epoch: min((epoch + 1) / 5, 1, 2 * (epochs - epoch) / epochs),
+        clip_norm=3.0,
+        mixed_precision=False,  # powers span more than 16 bits can
+        checkpoint=checkpoint,
+    ).run()
+    return network
+
+
+def _scenes(stage: Stage, rng: np.random.Generator) -> Iterator[Scene]:
+    seconds, talk = FRAMES / FRAME_RATE, {"lengths": (0.45, 2.0), "pause": 0.3, "overlaps": 0.15}
+    for _ in range(FAMILIES):
+        ages = [[True, False], [False, False], [True, True]][rng.choice(3, p=[0.76, 0.17, 0.07])]
+        people, place = [stage.people.draw(child, rng) for child in ages], stage.places.draw(rng)
+        for _ in range(2):
+            yield stage.play(people, Talk([1, 1], **talk), place, seconds, rng)  # type: ignore[arg-type]
+            place = place if rng.random() < 0.5 else stage.places.draw(rng)
+    yield stage.play([], Talk([]), stage.places.draw(rng), seconds, rng)
+
+
+def _batch(scenes: list[Scene]) -> Batch:
+    times = (np.arange(FRAMES // 2) + 0.5) * 2 / FRAME_RATE
+    numbers: dict[Person, int] = {}
+    turns, truth = [], []
+    for row, scene in enumerate(scenes):
+        during = np.array([(times >= turn.start) & (times < turn.end) for turn in scene.turns])
+        for (_, _, person), alone in zip(scene.turns, during * (during.sum(axis=0) == 1), strict=True):
+            if alone.sum() >= LEAST_STEPS:
+                turns.append(np.outer(np.arange(len(scenes)) == row, alone).ravel())
+                truth.append([person.child, person.smallness, numbers.setdefault(person, len(numbers))])
+    labels = [label_frames(scene.segments, as_spans([0, math.inf]), FRAMES) for scene in scenes]
+    return Batch(
+        *(tensor(np.array(own)) for own in ([spectra(s.samples) for s in scenes], labels, turns, truth))
+    )
+
+
+def _loss(network: Network, batch: Batch) -> torch.Tensor:
+    heard = network(batch.spectra)
+    weights = batch.turns * heard.weight.flatten() + 1e-9
+    traits = weights @ heard.traits.flatten(0, 1) / weights.sum(dim=1, keepdim=True)
+    child, smallness, person = batch.truth.T
+    prints, own = functional.normalize(traits[:, 2:], dim=1), torch.eye(len(person), device=person.device)
+    alike = (SHARPNESS * prints @ prints.T - 99 * own).log_softmax(dim=1)
+    same = (person[:, None] == person) * (1 - own)
+    return (
+        2 * states_loss(heard.states, batch.labels)
+        + 0.8 * functional.binary_cross_entropy_with_logits(traits[:, 0], child)
+        + functional.smooth_l1_loss(traits[:, 1], SMALLNESS_SCALE * (smallness - 0.1), beta=0.5)
+        - 0.7 * ((alike * same).sum(dim=1) / same.sum(dim=1).clamp(min=1)).mean()
+    )

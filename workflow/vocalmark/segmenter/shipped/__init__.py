@@ -1,0 +1,1 @@
+"""The segmenter that comes trained: a network that hears voices, and a comparison of a recording's own."""
