@@ -32,6 +32,17 @@ def shared_data():
 
 
 @pytest.fixture(scope="session")
+def whisper_tiny():
+    from vocalmark.errors import UserError
+    from vocalmark.features.encoders.checkpoints import pin
+
+    try:
+        return pin("openai/whisper-tiny")
+    except UserError as error:
+        pytest.skip(str(error))
+
+
+@pytest.fixture(scope="session")
 def cohort(tmp_path_factory):
     """A small synthetic corpus with planted effects. Tests must not change it."""
     from vocalmark.corpus.sources.synthetic import make
