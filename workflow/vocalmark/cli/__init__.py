@@ -31,6 +31,9 @@ Speakers = Annotated[
         help="What an annotation's label means, as in SPK_01=child. Repeatable.",
     ),
 ]
+Answers = Annotated[
+    Path | None, Option(metavar="FILE", help="Who is heard in single stretches: the questions, filled in.")
+]
 
 
 class Example(StrEnum):
@@ -75,9 +78,13 @@ def _run(context: typer.Context, directory: Project) -> None:
 
 @app.command("segment")
 def _segment(
-    audio: Annotated[list[Path], Argument(help="Audio or video files.")],
-    out: Annotated[Path, Option(metavar="DIR", help="Where the annotations and measures.csv go.")],
-    model: Annotated[Path | None, Option(metavar="BUNDLE", help="A trained `frames` bundle.")] = None,
+    paths: Annotated[list[Path], Argument(metavar="PATH...", help="Audio or video files, or folders.")],
+    out: Annotated[Path, Option(metavar="DIR", help="Where the annotations, measures and questions go.")],
+    answers: Answers = None,
+    age: Annotated[float | None, Option(metavar="MONTHS", help="The child's age, for all the files.")] = None,
+    model: Annotated[
+        str | None, Option(metavar="BUNDLE", help="A `frames` bundle, in place of the shipped one.")
+    ] = None,
     adapt: Annotated[
         Path | None, Option(metavar="ANNOTATION", help="Labels for about 30 s of the first recording.")
     ] = None,
@@ -88,7 +95,8 @@ def _segment(
         str | None,
         Option(
             metavar="NAME",
-            help="The folder of a bundle's encoder. With --adapt alone: any Whisper's name or folder.",
+            help="The folder of the model's encoder. With --adapt and no --model: any Whisper's name or "
+            "folder, on which a new network is trained.",
         ),
     ] = None,
     speakers: Speakers = None,
@@ -98,10 +106,11 @@ def _segment(
     ] = None,
 ) -> None:
     """Find when the child and the adult vocalize."""
-    from vocalmark.cli.segment import Options, segment_files
+    from vocalmark.cli.segment import segment_files
+    from vocalmark.cli.segmenting import Options, bundle_of
 
-    segment_files(audio, out, Options(model, adapt, kinds, encoder, _mapping(speakers), track, channel))
-    print(f"Wrote {out}. In Praat or ELAN, the tier `check` marks what to listen to first.")
+    options = Options(bundle_of(model), adapt, kinds, encoder, _mapping(speakers), track, channel, age)
+    print(*segment_files(paths, out, options, answers), sep="\n")
 
 
 @app.command("predict")

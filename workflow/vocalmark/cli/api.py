@@ -1,5 +1,6 @@
 """vocalmark from a notebook. Each function returns polars tables, and raises `UserError` on bad input."""
 
+import logging
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,20 +13,25 @@ from vocalmark import layout
 from vocalmark.bundle.folder import Bundle
 from vocalmark.bundle.predicting import extract
 from vocalmark.cli.predict import predict_sheet
-from vocalmark.cli.segment import Options, probe_all, segmented
+from vocalmark.cli.segmenting import Options, Segmenting, bundle_of, probe_all
 from vocalmark.corpus import annotations
 from vocalmark.corpus.annotations.placing import OVERRUN
+from vocalmark.corpus.answers import read_answers
 from vocalmark.corpus.audio.media import probe
 from vocalmark.corpus.ingest import with_vocalizations
 from vocalmark.corpus.opening import open_recording
 from vocalmark.corpus.recording import Labels
-from vocalmark.corpus.segments import SPEAKERS, Segment
+from vocalmark.corpus.segments import SPEAKERS, Answer, Segment
 from vocalmark.errors import Problems, UserError, suggest
 from vocalmark.features.catalogue import FEATURES, TABLES
 from vocalmark.features.encoders.checkpoints import pin
 from vocalmark.features.table import feature_table
+from vocalmark.review.questions import question_table, to_ask
+from vocalmark.segmenter.completing import Completed
 from vocalmark.study.examples import DEFAULT_CUT, WHOLE, cut_examples
+from vocalmark.tables.export import write_csv
 
+log = logging.getLogger(__name__)
 Location = str | Path
 _SEGMENTS = {
     "start": pl.Float64,
@@ -72,6 +78,17 @@ def read_annotation(
     return _table(annotations.read_annotation(Path(path), speakers, recording).segments)
 
 
+@dataclass(frozen=True)
+class Segmented:
+    """What `segment` returns with `details=True`."""
+
+    segments: pl.DataFrame
+    status: str
+    doubt: float
+    note: str | None
+    questions: pl.DataFrame
+
+
 def segment(
     audio: Location,
     model: Location | None = None,
@@ -81,12 +98,37 @@ def segment(
     track: int | None = None,
     channel: int | None = None,
     encoder: Location | None = None,
-) -> pl.DataFrame:
+    answers: Location | pl.DataFrame | None = None,
+    age: float | None = None,
+    details: bool = False,
+) -> pl.DataFrame | Segmented:
     """What `vocalmark segment` finds in one file, in the columns of `read_annotation`."""
     path, name = Path(audio), None if encoder is None else str(encoder)
-    options = Options(_path(model), _path(adapt), _path(kinds), name, speakers, track, channel)
-    (found,) = segmented({path.stem: path}, probe_all([path], options)[0], options, Problems())
-    return _table(found.recording.segments)
+    options = Options(bundle_of(model), _path(adapt), _path(kinds), name, speakers, track, channel, age)
+    work, found = Segmenting({path.stem: path}, probe_all([path], options), options), list[Completed]()
+    work.run([path.stem], _answers(answers, work.durations), found.append).raise_any()
+    ((recording, verdict),) = found
+    if details:
+        questions = question_table({path.stem: to_ask(verdict.questions)})
+        return Segmented(_table(recording.segments), verdict.status, verdict.doubt, verdict.note, questions)
+    if verdict.status == "check":
+        log.warning("%s: its segments may be badly wrong. `details=True` says why, and has questions.", path)
+    return _table(recording.segments)
+
+
+def _answers(
+    given: Location | pl.DataFrame | None, durations: Mapping[str, float]
+) -> dict[str, list[Answer]]:
+    """They may be those of a whole corpus."""
+    if given is None:
+        return {}
+    with TemporaryDirectory() as scratch:
+        if isinstance(given, pl.DataFrame):
+            write_csv(given, Path(scratch, "answers"))
+            given = Path(scratch, "answers")
+        if not (answers := read_answers(Path(given), durations, passed_over=None)):
+            log.warning("No answer is for the recording '%s'.", *durations)
+    return answers
 
 
 def compute_features(

@@ -2,7 +2,8 @@
 
 import os
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -33,10 +34,6 @@ class Source(NamedTuple):
     track: int | None = None
     channel: int | None = None
 
-    @classmethod
-    def of(cls, path: Path, track: int | None = None, channel: int | None = None) -> "Source":
-        return cls(os.path.abspath(path), sha256(path), track, channel)  # noqa: PTH100
-
     @property
     def stem(self) -> str:
         return _key(Path(self.path).stem)
@@ -44,46 +41,62 @@ class Source(NamedTuple):
 
 class Names:
     def __init__(self, folder: ReviewFolder) -> None:
-        self.folder, self.measures = folder, folder.ledger.get("measures", {})
-        self.noted: dict[str, Any] = folder.ledger.setdefault("sources", {})
+        self.folder, self.measures = folder, folder.section("measures")
+        self.noted: dict[str, Any] = folder.section("sources")
         for name in (file.removesuffix(".rttm") for file in folder.ledger["files"] if file.endswith(".rttm")):
             if name not in self.noted:
                 self.noted[name] = self._recalled(name)
+        for name in [name for name in self.noted if f"{name}.rttm" not in folder.ledger["files"]]:
+            del self.noted[name]  # its turn never came
         self.earlier = {name: Source(*source) for name, source in self.noted.items()}
+        self.untraced = [name for name, source in self.earlier.items() if not source.sha256]
 
-    def of(self, sources: Sequence[Source]) -> list[str]:
-        """A recording that is here keeps its id, wherever it lies now. The rest are named as in a sheet."""
+    def source(self, path: Path, track: int | None = None, channel: int | None = None) -> Source:
+        """A folder of videos is not read again for each round of answers. No program can set a ctime back."""
+        status, place, read = path.stat(), os.path.abspath(path), self.folder.section("read")  # noqa: PTH100
+        state = [status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+        if read.get(place, [])[1:] != state:
+            read[place] = [sha256(path), *state]
+        return Source(place, read[place][0], track, channel)
+
+    def of(self, sources: Sequence[Source], folders: Sequence[Path] = ()) -> list[str]:
+        """A recording that is here keeps its id, wherever it lies now. The rest are named as in a sheet.
+
+        `folders` are those in which they were looked for.
+        """
         names: dict[Source, str] = {}
+        same = defaultdict(list)
+        for name, old in self.earlier.items():
+            same[old.stem, *old[1:]].append(name)
         for moved in (False, True):  # so that a copy does not take its original's id
             for source in (source for source in sources if source not in names):
-                same = (
-                    name
-                    for name, old in self.earlier.items()
-                    if old[1:] == source[1:] and (old.stem == source.stem if moved else old == source)
-                )
-                if name := next((name for name in same if name not in names.values()), None):
-                    names[source] = name
+                left = same[source.stem, *source[1:]]
+                if found := [name for name in left if moved or self.earlier[name] == source]:
+                    names[source] = left.pop(left.index(found[0]))
         stems = {source.stem for source in sources}
         namesakes = [old for old in self.earlier.values() if old.stem in stems]
         files = list(dict.fromkeys(Path(source.path) for source in (*sources, *namesakes)))
-        top = Path(os.path.commonpath([file.parent for file in files]))
+        top = Path(os.path.commonpath([*folders, *(file.parent for file in files)]))
         drafted = {file: name for name, file in identify(files, top).items()}
+        sounds, taken = {old.sha256 for old in namesakes}, set(map(_key, self.earlier))
         for source in (source for source in sources if source not in names):
             name = drafted[Path(source.path)]
-            if any(old.sha256 == source.sha256 for old in namesakes):
+            if source.sha256 in sounds:
                 parts = {"track": source.track, "channel": source.channel}
                 name += "".join(f"_{part}{number}" for part, number in parts.items() if number)
-            names[source] = _free(name, [*self.earlier, *names.values()])
+            names[source] = _take(name, taken)
+        self.noted |= {names[source]: source for source in sources}
         return [names[source] for source in sources]
 
-    def claim(self, name: str, source: Source, recording: Recording) -> str:
-        """Takes `name`, unless the segments show this to be a recording of which only the name was kept."""
-        if name not in self.earlier:
-            untraced = (
-                old for old, was in self.earlier.items() if not was.sha256 and was.stem == source.stem
-            )
-            name = next((old for old in untraced if self._repeats(old, recording)), name)
-        self.noted[name] = self.earlier[name] = source
+    def claim(self, name: str, recording: Recording) -> str:
+        """Keeps `name`, unless the segments show this to be a recording of which only the name was kept."""
+        stem = Source(*self.noted[name]).stem
+        for old in self.untraced if name not in self.measures else ():
+            if self.earlier[old].stem == stem and self._repeats(old, recording):
+                self.untraced.remove(old)
+                self.noted[old] = self.noted.pop(name)
+                self.folder.save()
+                return old
         return name
 
     def _recalled(self, name: str) -> Source:
@@ -94,7 +107,7 @@ class Names:
                 path = Path(url2pathname(urlsplit(link.attrib["MEDIA_URL"]).path)).absolute()
                 unchanged = path.stat().st_mtime <= written.stat().st_mtime
                 if unchanged and self._as_long(name, probe(path).duration):
-                    return Source.of(path)
+                    return self.source(path)
         return Source(str(path))
 
     def _as_long(self, name: str, duration: float) -> bool:
@@ -119,6 +132,7 @@ def _key(name: str) -> str:
     return unicodedata.normalize("NFC", name.strip()).casefold()
 
 
-def _free(name: str, others: Iterable[str]) -> str:
-    taken = set(map(_key, others))
-    return next(own for n in count(1) if _key(own := f"{name}_{n}" if n > 1 else name) not in taken)
+def _take(name: str, taken: set[str]) -> str:
+    free = next(own for n in count(1) if _key(own := f"{name}_{n}" if n > 1 else name) not in taken)
+    taken.add(_key(free))
+    return free

@@ -29,11 +29,12 @@ MOST_PROBLEMS = 20
 
 
 def read_answers(
-    path: Path, durations: Mapping[str, float], passed_over: Collection[str] = ()
+    path: Path, durations: Mapping[str, float], passed_over: Collection[str] | None = ()
 ) -> dict[str, list[Answer]]:
     """The answers of each recording that has any, in the file's order. A row with no speaker is no answer.
 
-    `durations` has the recordings in hand. `passed_over` names others that exist, whose rows are left out.
+    `durations` has the recordings in hand. `passed_over` names others that exist, whose rows are left out;
+    with None, any other may exist.
     """
     table = read_table(path, lambda names: len(_places(names).keys() & COLUMNS))
     places = _places(table.header)
@@ -42,7 +43,7 @@ def read_answers(
             f"{path}: its columns are {', '.join(filter(None, table.header)) or 'none'}. An answers file "
             f"needs recording, start, end and speaker: add {' and '.join(absent)}."
         )
-    ids = _Ids([*durations, *passed_over], column(table, places["recording"]))
+    ids = _Ids([*durations, *(passed_over or ())], column(table, places["recording"]), passed_over is None)
     # A listener may add a column for the speaker beside the empty one that is there.
     heard = {places["speaker"], *(n for n, name in enumerate(table.header) if SPEAKER_HEADER.fullmatch(name))}
     answered, found, problems = Table(table.header, [], []), [], []
@@ -98,8 +99,8 @@ def _speaker(cells: list[str]) -> str:
 class _Ids:
     """Finds a recording by its id, also as a spreadsheet has rewritten it."""
 
-    def __init__(self, names: list[str], cells: list[str]) -> None:
-        self.names, self.written = set(names), set(cells)
+    def __init__(self, names: list[str], cells: list[str], any_other: bool) -> None:
+        self.names, self.written, self.any_other = set(names), set(cells), any_other
         self.alike: dict[str | Decimal, list[str]] = defaultdict(list)
         for name in sorted(self.names):
             for key in _keys(name):
@@ -120,6 +121,8 @@ class _Ids:
                 f"recording '{cell}' could be '{alike[0]}' or '{alike[1]}', as spreadsheets rewrite such "
                 "ids. Format the column as text, and give each of them a row with its id in full."
             )
+        if self.any_other:
+            return own
         near = suggest(cell, self.names)
         raise ValueError(
             f"there is no recording '{cell[:80]}'. {near if len(near) < 200 else 'Correct its name.'} If a "

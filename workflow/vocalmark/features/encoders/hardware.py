@@ -1,5 +1,6 @@
 """What this machine computes on. Ask only inside a job: a process that has met a GPU cannot fork."""
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ import torch
 from threadpoolctl import threadpool_limits
 
 MOST_AT_ONCE = 6  # each takes memory, and their Python parts wait for each other
+OWN = "own_thread"  # how the names of those threads begin
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -28,10 +30,13 @@ def on_own_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> lis
     """Each item on a single thread, and as many at once as torch would have used.
 
     Threads that share small operations mostly wait for each other, and on a busy machine they crawl.
+    Work that is already on such a thread stays there.
     """
+    if threading.current_thread().name.startswith(OWN):
+        return list(map(work, items))
     with one_thread() as threads:
         together = min(threads, MOST_AT_ONCE) if device().type == "cpu" else 1
-        pool = ThreadPoolExecutor(together, initializer=torch.set_num_threads, initargs=(1,))
+        pool = ThreadPoolExecutor(together, OWN, initializer=torch.set_num_threads, initargs=(1,))
         try:
             return list(pool.map(work, items))
         finally:
