@@ -75,7 +75,7 @@ def test_matrices_that_hold_little_are_marked_or_declined(tmp_path, trained):
         matrices_row(tmp_path, "gappy", gappy),
         matrices_row(tmp_path, "few", few, count=3),
     ]
-    found = predict_sheet(write_rows(tmp_path / "new.csv", rows), trained[1], None, {})
+    found = predict_sheet(write_rows(tmp_path / "new.csv", rows), trained[1], None, {}).table
     assert found.select("status", "unlike_training").rows() == [
         ("scored", False),
         ("scored", True),

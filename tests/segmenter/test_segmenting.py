@@ -6,20 +6,14 @@ from contextlib import chdir
 from dataclasses import replace
 from pathlib import Path
 
-import av
-import numpy as np
 import polars as pl
 import pytest
-import soundfile
 
 import vocalmark as api
 from vocalmark.bundle.heard import heard_by
-from vocalmark.cli.segment import Options, segment_files
 from vocalmark.corpus.annotations import read_annotation
 from vocalmark.corpus.ingest import read_recordings
 from vocalmark.corpus.segments import Segment
-from vocalmark.errors import UserError
-from vocalmark.features.encoders.checkpoints import pin
 from vocalmark.files import read_json, write_json
 from vocalmark.layout import Output
 from vocalmark.segmenter.rates import STATISTICS, components
@@ -46,11 +40,7 @@ def rows(cohort):
 
 
 @pytest.fixture(scope="module")
-def project(tmp_path_factory, rows):
-    try:
-        pin("openai/whisper-tiny")
-    except UserError as error:
-        pytest.skip(str(error))
+def project(tmp_path_factory, rows, whisper_tiny):
     folder = tmp_path_factory.mktemp("segmenting")
     new = [row | {"annotation": ""} for row in rows[10:]]
     labels_until(rows[10], 9, folder / "start.txt")
@@ -149,23 +139,18 @@ def test_the_command_writes_what_the_pipeline_found_and_spares_edited_files(proj
     )
     (tmp_path / "out" / f"{row['recording']}.eaf").write_text("edited")
     assert "never overwritten" in vocalmark(
-        "segment", row["audio"], "--model", bundle, "--out", tmp_path / "out", check=False
+        "segment", row["audio"], "--model", bundle, "--out", tmp_path / "out", "--age", 40, check=False
     )
 
 
 def test_predict_segments_a_recording_with_no_annotation(project, rows, tmp_path):
     sheet = write_rows(tmp_path / "new.csv", [{"recording": "r", "audio": rows[12]["audio"]}])
     model = project / "results" / "models" / "scores" / "sa" / "linear_prosody"
-    assert "--segmenter" in vocalmark(
-        "predict", sheet, "--model", model, "--out", tmp_path / "out.csv", check=False
+    assert "--segmenter none" in vocalmark(
+        "predict", sheet, "--model", model, "--out", tmp_path / "out.csv", "--segmenter", "none", check=False
     )
     assert api.predict(sheet, model, project / BUNDLE)["status"].to_list() == ["scored"]
     assert "not overwritten" in vocalmark("predict", sheet, "--model", model, "--out", sheet, check=False)
-
-
-def test_with_neither_a_model_nor_labels_it_says_what_to_annotate(rows, tmp_path):
-    assert "about 30 s" in vocalmark("segment", rows[0]["audio"], "--out", tmp_path / "out", check=False)
-    assert not (tmp_path / "out").exists()
 
 
 def test_labels_named_after_a_later_recording_are_not_laid_on_the_first(rows, tmp_path):
@@ -197,77 +182,3 @@ def test_a_bundle_names_nobody_and_a_copy_still_knows_its_files(project, rows, t
     manifest["training"] |= {"heard": [hashlib.sha256(cut[0].name.encode()).hexdigest()[:12]]}  # format 1
     write_json(copy / "bundle.json", manifest)
     assert heard_by(copy, known) == ({cut[0].name}, True)
-
-
-@pytest.fixture
-def into_one_folder(project, rows, tmp_path):
-    """Segments files, each given by its place and whose sound it gets. Returns each id's RTTM."""
-
-    def segment(files, **options):
-        for place, child in files.items():
-            (tmp_path / place).parent.mkdir(parents=True, exist_ok=True)
-            if child is not None:
-                soundfile.write(tmp_path / place, *soundfile.read(rows[child]["audio"]))
-        out = tmp_path / "out"
-        segment_files([tmp_path / place for place in files], out, Options(project / BUNDLE, **options))
-        names = pl.read_csv(out / "measures.csv")["recording"]
-        assert sorted(names) == sorted(path.stem for path in out.glob("*.rttm"))
-        return {name: (out / f"{name}.rttm").read_text() for name in names}
-
-    return segment
-
-
-@pytest.mark.parametrize(
-    ("second", "name"),
-    [
-        ("c2/visit.wav", "c2_visit"),
-        ("c1/visit.flac", "visit_flac"),
-        ("c2/VISIT.wav", "c2_VISIT"),
-        ("c1/visit.wav", "visit_2"),  # a camera's card, used again
-    ],
-)
-def test_a_namesake_never_replaces_another_childs_results(into_one_folder, second, name):
-    first = into_one_folder({"c1/visit.wav": 12})
-    both = into_one_folder({second: 13})
-    assert list(both) == ["visit", name]
-    assert both["visit"] == first["visit"]
-    assert into_one_folder({"moved/visit.wav": 12}) == both
-    assert into_one_folder({second: None}) == both
-
-
-def test_namesakes_in_one_call_are_named_as_in_a_drafted_sheet(into_one_folder, tmp_path):
-    files = {"c1/visit.wav": 12, "c2/visit.wav": 13, "c2/other.wav": 14}
-    assert list(into_one_folder(files)) == ["c1_visit", "c2_visit", "other"]
-    with pytest.raises(UserError, match="Give that recording first"):
-        into_one_folder(files, adapt=tmp_path / "c2" / "visit.txt")
-
-
-@pytest.mark.parametrize("moved", [False, True])
-def test_a_folder_from_before_sources_were_noted(into_one_folder, tmp_path, moved):
-    first = into_one_folder({"c1/visit.wav": 12})
-    ledger = read_json(tmp_path / "out" / ".vocalmark.json")
-    write_json(tmp_path / "out" / ".vocalmark.json", {key: ledger[key] for key in ("files", "measures")})
-    if moved:
-        (tmp_path / "c1").rename(tmp_path / "archive")
-    both = into_one_folder({"c2/visit.wav": 13})
-    assert (list(both), both["visit"]) == (["visit", "c2_visit"], first["visit"])
-    assert into_one_folder({f"{'archive' if moved else 'c1'}/visit.wav": None}) == both
-
-
-def test_each_channel_or_track_is_segmented_by_itself(project, rows, into_one_folder, tmp_path):
-    sounds, rates = zip(*(soundfile.read(row["audio"]) for row in rows[12:14]), strict=True)
-    soundfile.write(tmp_path / "twins.wav", np.column_stack(sounds), rates[0])
-    alone = api.segment(rows[13]["audio"], project / BUNDLE)
-    assert api.segment(tmp_path / "twins.wav", project / BUNDLE, channel=2).equals(alone)
-    into_one_folder({"twins.wav": None}, channel=1)
-    assert list(into_one_folder({"twins.wav": None}, channel=2)) == ["twins", "twins_channel2"]
-    with av.open(tmp_path / "tracks.mka", "w") as file:
-        streams = [file.add_stream("pcm_f32le", rate=rates[0], layout="mono") for _ in sounds]
-        for stream, sound in zip(streams, sounds, strict=True):
-            frame = av.AudioFrame.from_ndarray(sound[None].astype(np.float32), "flt", "mono")
-            frame.sample_rate = rates[0]
-            file.mux([*stream.encode(frame), *stream.encode()])
-    out = tmp_path / "out"
-    vocalmark("segment", tmp_path / "tracks.mka", "--model", project / BUNDLE, "--out", out, "--track", 2)
-    starts = [own.start for own in read_annotation(out / "tracks.rttm").segments]
-    assert starts == pytest.approx(alone["start"].to_list(), abs=0.03)

@@ -119,8 +119,14 @@ def _predict(
     model: Annotated[Path, Option(metavar="BUNDLE", help="A folder from results/models.")],
     out: Annotated[Path, Option(metavar="FILE.csv", help="The table to write.")],
     segmenter: Annotated[
-        Path | None, Option(metavar="BUNDLE", help="Segments what no annotation covers.")
+        str | None,
+        Option(
+            metavar="BUNDLE",
+            help="Segments all that no annotation covers; `default` is the shipped one, and `none` segments "
+            "nothing. Left out, the shipped one segments the rows with no annotation.",
+        ),
     ] = None,
+    answers: Answers = None,
     speakers: Speakers = None,
     encoder: Annotated[
         list[Path] | None,
@@ -130,7 +136,8 @@ def _predict(
     """Score new recordings with a bundle."""
     from vocalmark.cli.predict import predict_to_file
 
-    print(*predict_to_file(sheet, model, out, segmenter, _mapping(speakers), encoder or ()), sep="\n")
+    said = predict_to_file(sheet, model, out, segmenter, _mapping(speakers), encoder or (), answers)
+    print(*said, sep="\n")
 
 
 def _mapping(pairs: list[str] | None) -> dict[str, str]:

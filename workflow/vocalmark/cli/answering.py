@@ -3,8 +3,9 @@
 import math
 import shutil
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import chdir
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -25,31 +26,38 @@ from vocalmark.corpus.inventory import Entry
 from vocalmark.corpus.matfile import read_matrices
 from vocalmark.corpus.opening import open_recording
 from vocalmark.corpus.recording import Labels, Recording
-from vocalmark.corpus.segments import Segment, spans_of
+from vocalmark.corpus.segments import Answer, Segment, spans_of
 from vocalmark.models.catalogue import MODELS
 from vocalmark.progress import progress
 from vocalmark.segmenter.completing import adapted_if_possible, complete, open_segmenter
-from vocalmark.segmenter.streaming import Segmenter
+from vocalmark.segmenter.verdict import Verdict
 from vocalmark.study.classes import OF_EXAMPLES
 
 BATCH = (60.0, 300.0)  # s of audio: the least that is worth a process, and the most that is held together
 PER_FILE = 0.1  # what a file costs beside its sound, in seconds of audio
 PROCESS_MB = 2000  # beside a bundle's weights
-Answers = dict[str, list[dict[str, Any]]]  # the rows of each recording
+Rows = dict[str, list[dict[str, Any]]]  # of each recording
+WITHOUT_CHILD = ("speaker", "voice")  # targets for which a recording needs no child
 
 
-def answer_all(
-    entries: Sequence[Entry], bundle: Bundle, segmenter: Path | None, encoders: Sequence[Path] = ()
-) -> Answers:
+@dataclass(frozen=True)
+class ToSegment:
+    segmenter: Path
+    encoders: Sequence[Path]
+    answers: Mapping[str, list[Answer]]  # by recording, for just those that are to be segmented
+
+
+def answer_all(entries: Sequence[Entry], bundle: Bundle, unlabelled: ToSegment) -> Rows:
+    """A recording that is declined for its segments has the segmenter's `questions` in its row."""
     loads = np.array([entry.duration + PER_FILE for entry in entries])
-    processes = _processes(bundle, segmenter is not None, loads.sum())
+    processes = _processes(bundle, bool(unlabelled.answers), loads.sum())
     count = processes * math.ceil(loads.sum() / BATCH[1] / processes)
     batches: dict[int, list[Entry]] = defaultdict(list)
     for entry, middle in zip(entries, np.cumsum(loads) - loads / 2, strict=True):
         batches[int(middle / loads.sum() * count)].append(entry)
     # The folder is this process's, so that no audio stays behind when another is stopped.
     with TemporaryDirectory() as scratch:
-        work = partial(_answer_batch, bundle, segmenter, encoders, Path.cwd(), scratch)
+        work = partial(_answer_batch, bundle, unlabelled, Path.cwd(), scratch)
         found = joblib.Parallel(min(processes, len(batches)), batch_size=1, return_as="generator")(
             map(joblib.delayed(work), batches.values())
         )
@@ -67,40 +75,57 @@ def _processes(bundle: Bundle, segmenting: bool, seconds: float) -> int:
 
 
 def _answer_batch(
-    bundle: Bundle,
-    segmenter: Path | None,
-    encoders: Sequence[Path],
-    folder: Path,
-    scratch: str,
-    entries: Sequence[Entry],
-) -> Answers:
+    bundle: Bundle, unlabelled: ToSegment, folder: Path, scratch: str, entries: Sequence[Entry]
+) -> Rows:
     """`folder` is the one that paths count from, as joblib keeps its processes from call to call."""
     # NumPy's threads would spin on the cores that torch and openSMILE work on.
     with chdir(folder), TemporaryDirectory(dir=scratch) as own, threadpool_limits(1, "blas"):
-        predictor, cutter = Predictor(bundle), open_segmenter(segmenter, encoders) if segmenter else None
-        recordings = [_open(entry, Path(own, f"{n}.wav"), cutter) for n, entry in enumerate(entries)]
-        return _answers(predictor, recordings)
+        predictor, segmenter, recordings, verdicts = Predictor(bundle), None, [], {}
+        for number, entry in enumerate(entries):
+            name, audio = entry.row.recording, Path(own, f"{number}.wav")
+            if name in unlabelled.answers:
+                segmenter = segmenter or open_segmenter(unlabelled.segmenter, unlabelled.encoders)
+                recording = _open(entry, audio, replace(entry.labels, answers=unlabelled.answers[name]))
+                age = entry.row.values.get("age_months")
+                recording, verdicts[name] = complete(
+                    recording,
+                    adapted_if_possible(segmenter, recording),
+                    age_months=age if isinstance(age, float) else None,
+                )
+            else:
+                clip = Labels([Segment(0.0, entry.duration, "child")], [[0.0, entry.duration]])
+                recording = _open(entry, audio, entry.labels if entry.labels.covered else clip)
+            recordings.append(with_vocalizations(recording))
+        return _answers(predictor, recordings, verdicts)
 
 
-def _open(entry: Entry, audio: Path, segmenter: Segmenter | None) -> Recording:
-    row, labels = entry.row, entry.labels
+def _open(entry: Entry, audio: Path, labels: Labels) -> Recording:
+    row = entry.row
     if row.audio is None:
         return Recording(row.recording, None, 0.0, matrices=row.features)
-    if not labels.covered and not segmenter:
-        labels = Labels([Segment(0.0, entry.duration, "child")], [[0.0, entry.duration]])
-    recording = open_recording(row.recording, row.audio, audio, labels, row.channel, row.track)
-    if segmenter and entry.needs_segmenting:
-        recording = complete(recording, adapted_if_possible(segmenter, recording)).recording
-    return with_vocalizations(recording)
+    return open_recording(row.recording, row.audio, audio, labels, row.channel, row.track)
 
 
-def _answers(predictor: Predictor, recordings: list[Recording]) -> Answers:
+def _objection(verdict: Verdict, target: str) -> str | None:
+    if not verdict.child_found and target not in WITHOUT_CHILD:
+        return "No child was surely found in it."
+    if verdict.status == "check":
+        return f"Its automatic segments may be badly wrong{f': {verdict.note}' if verdict.note else ''}."
+    return None
+
+
+def _answers(predictor: Predictor, recordings: list[Recording], verdicts: Mapping[str, Verdict]) -> Rows:
     of_examples, training = predictor.bundle.about.target.name in OF_EXAMPLES, predictor.bundle.first.training
     seconds = {r: intervals.total(spans_of(r.segments, "child")) if r.audio else None for r in recordings}
     asked, least = training.matrices or UsualMatrices(), training.least_child_seconds
     refusals, gappy = {}, set()
+    about: dict[Recording, dict[str, Any]] = {r: {"child_seconds": seconds[r]} for r in recordings}
     for recording, spoken in seconds.items():
-        if recording.matrices:
+        if verdict := verdicts.get(recording.name):
+            about[recording]["doubt"] = round(verdict.doubt, 4)
+        if verdict and (objection := _objection(verdict, predictor.bundle.about.target.name)):
+            refusals[recording], about[recording]["questions"] = objection, verdict.questions
+        elif recording.matrices:
             count, gaps = count_and_gaps(read_matrices(recording.matrices))
             if count < (needed := math.ceil(asked.least_count)):
                 refusals[recording] = f"Too few vocalizations: {count:g}, where this model needs {needed}."
@@ -120,7 +145,7 @@ def _answers(predictor: Predictor, recordings: list[Recording]) -> Answers:
     for recording in (recording for recording in recordings if recording not in rows):
         note = refusals.get(recording, "It has no utterance of the kind that this model takes.")
         rows[recording].append({"status": "declined", "note": note})
-    return {r.name: [row | {"child_seconds": seconds[r]} for row in own] for r, own in rows.items()}
+    return {r.name: [row | about[r] for row in own] for r, own in rows.items()}
 
 
 def _answer(bundle: Bundle, output: np.ndarray) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 """vocalmark from a notebook. Each function returns polars tables, and raises `UserError` on bad input."""
 
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,7 +22,7 @@ from vocalmark.corpus.audio.media import probe
 from vocalmark.corpus.ingest import with_vocalizations
 from vocalmark.corpus.opening import open_recording
 from vocalmark.corpus.recording import Labels
-from vocalmark.corpus.segments import SPEAKERS, Answer, Segment
+from vocalmark.corpus.segments import SPEAKERS, Segment
 from vocalmark.errors import Problems, UserError, suggest
 from vocalmark.features.catalogue import FEATURES, TABLES
 from vocalmark.features.encoders.checkpoints import pin
@@ -106,7 +107,11 @@ def segment(
     path, name = Path(audio), None if encoder is None else str(encoder)
     options = Options(bundle_of(model), _path(adapt), _path(kinds), name, speakers, track, channel, age)
     work, found = Segmenting({path.stem: path}, probe_all([path], options), options), list[Completed]()
-    work.run([path.stem], _answers(answers, work.durations), found.append).raise_any()
+    with _as_file(answers) as file:  # which may be that of a whole corpus
+        given = read_answers(file, work.durations, passed_over=None) if file else {}
+    if file and not given:
+        log.warning("No answer is for the recording '%s'.", path.stem)
+    work.run([path.stem], given, found.append).raise_any()
     ((recording, verdict),) = found
     if details:
         questions = question_table({path.stem: to_ask(verdict.questions)})
@@ -116,19 +121,15 @@ def segment(
     return _table(recording.segments)
 
 
-def _answers(
-    given: Location | pl.DataFrame | None, durations: Mapping[str, float]
-) -> dict[str, list[Answer]]:
-    """They may be those of a whole corpus."""
-    if given is None:
-        return {}
-    with TemporaryDirectory() as scratch:
-        if isinstance(given, pl.DataFrame):
-            write_csv(given, Path(scratch, "answers"))
-            given = Path(scratch, "answers")
-        if not (answers := read_answers(Path(given), durations, passed_over=None)):
-            log.warning("No answer is for the recording '%s'.", *durations)
-    return answers
+@contextmanager
+def _as_file(answers: Location | pl.DataFrame | None) -> Iterator[Path | None]:
+    """A table is held to the same rules as a file."""
+    if isinstance(answers, pl.DataFrame):
+        with TemporaryDirectory() as scratch:
+            write_csv(answers, Path(scratch, "answers"))
+            yield Path(scratch, "answers")
+    else:
+        yield _path(answers)
 
 
 def compute_features(
@@ -183,10 +184,12 @@ def predict(
     segmenter: Location | None = None,
     speakers: Mapping[str, str] = {},
     encoder: Location | None = None,
+    answers: Location | pl.DataFrame | None = None,
 ) -> pl.DataFrame:
     """The table that `vocalmark predict` writes."""
     encoders = [Path(encoder)] if encoder else []
-    return predict_sheet(Path(sheet), Path(model), _path(segmenter), speakers, encoders)
+    with _as_file(answers) as file:
+        return predict_sheet(Path(sheet), Path(model), segmenter, speakers, encoders, file).table
 
 
 @dataclass(frozen=True)

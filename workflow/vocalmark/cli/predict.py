@@ -1,35 +1,50 @@
 """`vocalmark predict`: a bundle applied to a sheet of new recordings."""
 
+import logging
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
 from vocalmark.bundle.folder import Bundle
-from vocalmark.cli.answering import answer_all
-from vocalmark.cli.replacing import replace_table, require_replaceable
+from vocalmark.cli.answering import ToSegment, answer_all
+from vocalmark.cli.replacing import replace_table, require_replaceable, write_beside
+from vocalmark.cli.segmenting import bundle_of
 from vocalmark.config.schema import Corpus
+from vocalmark.corpus.answers import read_answers
 from vocalmark.corpus.inventory import Entry, Inventory, take_inventory
 from vocalmark.errors import Problems, UserError
 from vocalmark.models.catalogue import TIMED
+from vocalmark.review.questions import HOW_TO_ANSWER, question_table, to_ask
+from vocalmark.segmenter import DIARIZATION, SHIPPED
 from vocalmark.study.classes import OF_EXAMPLES
 
+log = logging.getLogger(__name__)
+NONE = "none"  # in the place of a segmenter
 LONGEST_CLIP = 30.0  # s
 TEXT, NUMBER = pl.String(), pl.Float64()
+
+
+class Scored(NamedTuple):
+    table: pl.DataFrame  # a row per recording, or per example where the target is one of OF_EXAMPLES
+    questions: pl.DataFrame  # about those declined for their segments; then, if any, all answers so far
 
 
 def predict_to_file(
     sheet: Path,
     model: Path,
     out: Path,
-    segmenter: Path | None,
+    segmenter: str | Path | None,
     speakers: Mapping[str, str],
     encoders: Sequence[Path] = (),
+    answers: Path | None = None,
 ) -> list[str]:
     require_replaceable(out)
     if out.exists() and sheet.exists() and out.samefile(sheet):
         raise UserError(f"--out {out}: that is the sheet itself. Choose another name.")
-    table, manifest = predict_sheet(sheet, model, segmenter, speakers, encoders), Bundle.open(model).about
+    table, questions = predict_sheet(sheet, model, segmenter, speakers, encoders, answers)
+    manifest = Bundle.open(model).about
     kept = replace_table(table, out)
     counts = table.unique(["recording", "status"])["status"].value_counts().sort("status").rows()
     said = [
@@ -38,6 +53,14 @@ def predict_to_file(
     ]
     if kept:
         said.append(f"The table that was there differs, and is kept as {kept}.")
+    if len(questions):
+        asked = write_beside(questions, out.with_stem(f"{out.stem}.questions"))
+        doubted = questions.filter(pl.col("speaker").is_null())["recording"].unique(maintain_order=True)
+        said.append(
+            f"Declined, as it is not sure who speaks: {', '.join(doubted)}. If the child is heard there, "
+            f"listen to the stretches in {asked}, {HOW_TO_ANSWER}, save it, and run this again with "
+            f"--answers {asked}."
+        )
     if manifest.synthetic:
         said.append("The model comes from synthetic data, and says nothing about real children.")
     if manifest.flagged:
@@ -50,11 +73,11 @@ def predict_to_file(
 def predict_sheet(
     sheet: Path,
     model: Path,
-    segmenter: Path | None,
+    segmenter: str | Path | None,
     speakers: Mapping[str, str],
     encoders: Sequence[Path] = (),
-) -> pl.DataFrame:
-    """A row per recording, or per example where the target is `speaker`, `kind` or `voice`."""
+    answers: Path | None = None,
+) -> Scored:
     bundle, problems = Bundle.open(model), Problems()
     if bundle.about.target.name in TIMED:
         raise UserError(
@@ -62,9 +85,19 @@ def predict_sheet(
         )
     config = Corpus.model_validate({"recordings": str(sheet), "speakers": speakers})
     corpus = take_inventory("new", config, sheet, problems, required=("recording",))
-    problems += _unfit_rows(corpus, bundle, segmenter is not None)
+    entries = corpus.entries
+    unlabelled = [name for name, entry in entries.items() if _is_to_segment(entry, bundle, segmenter)]
+    problems += _unfit_rows(corpus, bundle, segmenter != NONE)
     problems.raise_any()
-    scored = answer_all(list(corpus.entries.values()), bundle.with_encoders(encoders), segmenter, encoders)
+    folder = SHIPPED if segmenter == NONE else bundle_of(segmenter) or SHIPPED
+    Bundle.open(folder).require(DIARIZATION, "Segmenting")
+    durations = {name: entries[name].duration for name in unlabelled}
+    given = read_answers(answers, durations, [row.recording for row in corpus.sheet.rows]) if answers else {}
+    if answers and not given:
+        log.warning("%s answers nothing about a recording that is segmented: %s.", answers, HOW_TO_ANSWER)
+    work = ToSegment(folder, encoders, {name: given.get(name, []) for name in unlabelled})
+    scored = answer_all(list(entries.values()), bundle.with_encoders(encoders), work)
+    asked = {name: to_ask(own[0]["questions"]) for name, own in scored.items() if own[0].get("questions")}
     rows = [
         {"recording": row.recording, "participant": row.participant or None} | found
         for row in corpus.sheet.rows
@@ -80,7 +113,15 @@ def predict_sheet(
     schema |= dict.fromkeys(
         ["start", "end"] if bundle.about.target.name in OF_EXAMPLES else ["child_seconds"], NUMBER
     )
-    return pl.DataFrame(rows, schema=schema | {"status": TEXT, "unlike_training": pl.Boolean(), "note": TEXT})
+    schema |= {"doubt": NUMBER, "status": TEXT, "unlike_training": pl.Boolean(), "note": TEXT}
+    questions = pl.concat([question_table(asked), question_table(given if asked else {})])
+    return Scored(pl.DataFrame(rows, schema=schema), questions)
+
+
+def _is_to_segment(entry: Entry, bundle: Bundle, segmenter: str | Path | None) -> bool:
+    if segmenter is None:  # a partial annotation is completed only on request
+        return entry.needs_segmenting and not (entry.labels.covered or _needs_no_labels(entry, bundle))
+    return entry.needs_segmenting and segmenter != NONE
 
 
 def _unfit_rows(corpus: Inventory, bundle: Bundle, segmenting: bool) -> Iterator[str]:
@@ -95,7 +136,7 @@ def _unfit_rows(corpus: Inventory, bundle: Bundle, segmenting: bool) -> Iterator
         elif not (ready_made or segmenting or entry.labels.covered or _needs_no_labels(entry, bundle)):
             yield (
                 f"{corpus.where(entry.row)}: nothing says when the child vocalizes. Fill in `annotation` "
-                "or `speaker`, or pass --segmenter."
+                "or `speaker`, or leave out --segmenter none."
             )
 
 

@@ -2,11 +2,13 @@
 
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import polars as pl
 
 from vocalmark.errors import UserError
 from vocalmark.files import atomic, sha256
+from vocalmark.review.questions import rounds
 from vocalmark.tables.export import write_csv
 
 HEADER = (b"recording,participant,predicted,", b",status,unlike_training,note\n")  # how it begins and ends
@@ -42,6 +44,17 @@ def replace_table(table: pl.DataFrame, out: Path) -> Path | None:
         _checksum(out).unlink(missing_ok=True)
     _checksum(out).write_text(sha256(out))
     return kept
+
+
+def write_beside(table: pl.DataFrame, first: Path) -> Path:
+    """Under the first name that is free or holds this very table, as a listener may have filled one in."""
+    with TemporaryDirectory() as scratch:
+        write_csv(table, Path(scratch, "table"))
+        new = Path(scratch, "table").read_bytes()
+    path = next(path for path in rounds(first) if not path.exists() or path.read_bytes() == new)
+    if not path.exists():
+        write_csv(table, path)
+    return path
 
 
 def _adds_to(out: Path, new: bytes) -> bool:

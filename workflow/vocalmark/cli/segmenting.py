@@ -143,9 +143,10 @@ class Segmenting:
             next(ticks)
             # A core holds one block either way: of a recording of its own, or of a long one that all share.
             many = sum(self.durations[name] <= MEDIUM for name in names) >= 2 * joblib.cpu_count()
-            longest = MEDIUM if many else SHORT
-            on_own_threads(segment, [name for name in names if self.durations[name] <= longest])
-            for name in (name for name in names if self.durations[name] > longest):
+            short = [name for name in names if self.durations[name] <= (MEDIUM if many else SHORT)]
+            together = short if len(short) > 1 else []
+            on_own_threads(segment, together)
+            for name in sorted(set(names) - set(together)):
                 segment(name)
         return problems
 
