@@ -122,7 +122,8 @@ def test_every_fault_of_one_row_is_named_and_nothing_is_dropped_in_silence(tmp_p
 def test_a_recording_with_no_annotation_is_not_taken_for_a_silent_child(tmp_path, cohort):
     rows = rows_of(cohort)
     rows[2]["annotation"] = ""
-    assert "row 4: nothing says when the child vocalizes" in problems(project_of(tmp_path, rows, {"s": TASK}))
+    said = problems(project_of(tmp_path, rows, {"s": TASK}, segmenter="none"))
+    assert "row 4: nothing says when the child vocalizes" in said
 
 
 def test_check_sums_up_a_sound_project_without_torch(tmp_path, cohort):

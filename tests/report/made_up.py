@@ -132,7 +132,7 @@ def write_corpus(name, sheet, rng, seconds=60.0, segments=20):
     facts = sheet.with_columns(duration=seconds, covered_duration=seconds, bandwidth_hz=7800.0, **quality)
     write(facts, layout.RECORDINGS, corpus=name)
     counts = {key: rng.integers(10, 40, count) for key in ("child_vocalizations", *AGREEING)}
-    write({"recording": ids, **counts}, layout.MEASURES, corpus=name)
+    write({"recording": ids, **counts, "status": "ok", "doubt": 0.01}, layout.MEASURES, corpus=name)
     start = np.tile(np.arange(segments) * seconds / segments, count)
     spans = pl.DataFrame({"recording": ids[np.repeat(np.arange(count), segments)], "start": start})
     spans = spans.with_columns(
@@ -149,6 +149,7 @@ def write_corpus(name, sheet, rng, seconds=60.0, segments=20):
             str(Path.cwd()): f"{Path.cwd()}@feed",
             "openai/whisper-tiny": "openai/whisper-tiny@beef",
         },
+        "bundles": {name: {}},
         "inputs": {name: {recording: {"sha256": "00"} for recording in ids}},
     }
     write_json(Path(layout.PROVENANCE), record)

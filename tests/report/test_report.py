@@ -183,7 +183,7 @@ def test_no_label_is_cut_off_at_a_figures_edge(opened):
 
 
 def test_the_methods_say_what_ran_and_cite_in_order(opened):
-    text, references = methods.sections(opened, "1.2.3")
+    text, references = methods.sections(opened, {"versions": {"vocalmark": "1.2.3"}})
     scores, groups = (str(part.blocks) for part in text.blocks[1:])
     for phrase in (
         "3-fold cross-validation, repeated 2 times",

@@ -34,7 +34,7 @@ rule segment:
 
 
 rule review:
-    """Write the automatic segments out for people to correct."""
+    """Write the automatic segments out for people to correct, with questions to answer."""
     input:
         automatic=made_by("segment"),
         marker=made_by("withdraw"),

@@ -12,6 +12,8 @@ PUBLISHED = f"{RESULTS}/.published"  # which key each result has, and which file
 LOGS = f"{RESULTS}/logs"
 PUBLISHING = ("clear", "withdraw", "publish")  # the rules that only give results their fixed names
 
+ANSWERS = "answers/{corpus}.csv"  # beside the config. It is the lab's work, and no run writes it
+
 SOURCE = RESULTS + "/sources/{corpus}"
 CORPUS = RESULTS + "/corpora/{corpus}"
 RECORDINGS = CORPUS + "/recordings.parquet"
@@ -20,6 +22,7 @@ COVERAGE = CORPUS + "/coverage.parquet"
 VOCALIZATIONS = CORPUS + "/vocalizations.parquet"
 MEASURES = CORPUS + "/measures.parquet"
 REVIEW = CORPUS + "/review.csv"
+QUESTIONS = CORPUS + "/questions.csv"
 FEATURES = RESULTS + "/features/{corpus}/{table}.parquet"
 STUDY = RESULTS + "/studies/{study}"
 SPLITS = STUDY + "/splits.parquet"

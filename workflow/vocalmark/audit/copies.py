@@ -33,6 +33,7 @@ def find_overlaps(
     cut: Mapping[str, list[Output]],
     surveys: Mapping[str, list[Output]],
     bundles: Mapping[str, list[Path]],
+    shipped: list[str],
 ) -> Overlaps:
     members = sorted({member for design in designs for member in _placed(design)})
     by_name = {(corpus, own.name): own for corpus, jobs in cut.items() for own in read_recordings(jobs)}
@@ -65,7 +66,7 @@ def find_overlaps(
         heard[corpus] = sorted(tested & {participant for found, _ in answers for participant in found})
         by_id &= all(sure for _, sure in answers)
     copies = [(one.recording, other.recording) for one, other, _ in pairs]
-    return Overlaps(recordings=len(members), pairs=copies, heard=heard, by_id=by_id)
+    return Overlaps(recordings=len(members), pairs=copies, heard=heard, by_id=by_id, shipped=shipped)
 
 
 def _placed(design: Design) -> Iterator[Placed]:

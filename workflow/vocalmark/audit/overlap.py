@@ -16,6 +16,7 @@ class Overlaps(BaseModel):
     pairs: list[tuple[str, str]]
     heard: dict[str, list[str]]  # by corpus, the tested children whom its bundles were trained on
     by_id: bool  # else only the very same files are known
+    shipped: list[str]  # the corpora whose segmenter is the shipped one
 
     def write(self, folder: Path) -> None:
         (folder / FILE).write_text(self.model_dump_json(), encoding="utf-8")
@@ -29,11 +30,17 @@ def verdict(case: Case) -> Verdict:
         message += (
             f" {pairs} pairs on the same side hold the same sound under two participants, and count twice."
         )
+    if found.shipped:
+        message += (
+            " The shipped segmenter learned from public recordings, and from no child of the lab's own."
+        )
+    subject = "segmenter" if found.heard.keys() - found.shipped else "model of kinds"
+    subject = f"lab's own {subject}" if found.shipped else subject
     if found.heard and found.by_id:
-        message += f" The segmenter was trained on {len(heard) or 'none'} of the tested children."
+        message += f" The {subject} was trained on {len(heard) or 'none'} of the tested children."
     elif found.heard:
         message += (
-            f" The segmenter was trained on the files of {len(heard) or 'none'} of the tested children. "
+            f" The {subject} was trained on the files of {len(heard) or 'none'} of the tested children. "
             "A copied bundle names nobody, so whether it heard them in other files is not known."
         )
     if any(share.use == "pretrain" for share in case.result.held_out.design.shares):

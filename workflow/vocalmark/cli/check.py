@@ -14,10 +14,11 @@ def check_project(folder: Path) -> list[str]:
         return [
             *summary.cohort(project),
             *summary.work(project, project.jobs.ahead(project.root)),
+            *project.unused_answers(),
             "No problems found.",
         ]
     project.check(without=pending)
     waiting = [
         f"Corpus {name}: the first run makes it, and checks its studies then." for name in sorted(pending)
     ]
-    return [*summary.cohort(project), *waiting, "No problems found."]
+    return [*summary.cohort(project), *waiting, *project.unused_answers(), "No problems found."]

@@ -51,6 +51,10 @@ def _start_sheet(sheet: Path, source: Path | None) -> list[str]:
         f"Wrote {sheet}, with {len(draft.recordings)} recordings, {len(draft.paired)} of them with an "
         "annotation."
     ]
+    if bare := len(draft.recordings) - len(draft.paired):
+        said.append(
+            f"A run will find who vocalizes when in the {bare} without one, with the shipped segmenter."
+        )
     for files, why in (
         (draft.closed, "Folders that could not be opened, and are left out"),
         (draft.unpaired, "Possible annotations that are in no row"),

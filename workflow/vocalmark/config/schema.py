@@ -2,7 +2,15 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    field_validator,
+    model_validator,
+)
 
 from vocalmark.config.names import EVERY_COLUMN, NAME
 from vocalmark.tables.read import column_name
@@ -16,6 +24,7 @@ def _by_column(value: Any) -> Any:
     return value if isinstance(value, dict) else {EVERY_COLUMN: value}
 
 
+SEGMENTER_WORDS = SHIPPED_SEGMENTER, NO_SEGMENTER = "default", "none"
 Name = Annotated[str, Field(pattern=f"^{NAME}$")]
 Names = Annotated[list[str], BeforeValidator(_listed)]
 Column = Annotated[str, AfterValidator(column_name)]
@@ -68,7 +77,8 @@ class Corpus(Section):
     speakers: dict[str, Literal["child", "adult", "other", "ignore", "reviewed"]] = {}
     """What an annotation's label or tier name means, as in `{SPK_01: child}`."""
     segmenter: str | None = None
-    """A `frames` bundle. It segments whatever no annotation covers."""
+    """Unset, the shipped segmenter takes the rows with no annotation. `default` has it also complete partly
+    annotated recordings, as a bundle's folder does with that bundle. `none` segments nothing."""
     kinds: str | None = None
     """A bundle of a task whose target is `kind`. It labels the kinds of the child's automatic segments."""
     features: Names = []
@@ -78,9 +88,21 @@ class Corpus(Section):
     def _one_source(self) -> Self:
         if sum(source is not None for source in (self.recordings, self.synthetic, self.asdspeech)) != 1:
             raise ValueError("name its sheet with `recordings: FILE` (or one of `synthetic`, `asdspeech`)")
-        if self.kinds and not self.segmenter:
-            raise ValueError("`kinds` labels automatic segments, so it needs a `segmenter` beside it")
+        if self.kinds and self.segmenter == NO_SEGMENTER:
+            raise ValueError(
+                "`kinds` labels automatic segments, and `segmenter: none` makes none. Remove one"
+            )
         return self
+
+    @field_validator("segmenter")
+    @classmethod
+    def _word(cls, value: str | None) -> str | None:
+        return value.lower() if value and value.lower() in SEGMENTER_WORDS else value
+
+    @property
+    def shipped(self) -> bool:
+        """Whether its segmenter is the one that comes with vocalmark."""
+        return not self.segmenter or self.segmenter == SHIPPED_SEGMENTER
 
 
 class Task(Section):

@@ -46,6 +46,11 @@ def to_json(recording: Recording) -> dict[str, Any]:
     return values | {name: str(value) for name, value in values.items() if isinstance(value, Path)}
 
 
+def placeless(recording: Recording) -> dict[str, Any]:
+    """What to take a key of. A decoded file is named by its content, and its folder by its batch."""
+    return to_json(recording) | {"audio": recording.audio and recording.audio.name}
+
+
 def from_json(values: Mapping[str, Any]) -> Recording:
     spans = {name: intervals.as_spans(values[name]) for name in ("covered", "annotated", "vocalizations")}
     paths = {name: values[name] and Path(values[name]) for name in ("audio", "matrices")}

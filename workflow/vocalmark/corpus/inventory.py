@@ -1,18 +1,20 @@
 """What a corpus holds: its sheet, with each row's media header and annotation read and checked."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from vocalmark.config.schema import Corpus
+from vocalmark.config.schema import NO_SEGMENTER, Corpus
+from vocalmark.corpus.answers import read_answers
 from vocalmark.corpus.claims import disputes
 from vocalmark.corpus.inspection import Inspected, inspect, state_of
+from vocalmark.corpus.recording import LEAST_UNLABELLED, mostly_automatic
+from vocalmark.corpus.segments import Answer
 from vocalmark.corpus.sheet import Row, Sheet, read_sheet
 from vocalmark.errors import Problems
-
-LEAST_UNLABELLED = 0.5  # s
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +44,10 @@ class Entry(Inspected):
     def needs_segmenting(self) -> bool:
         return self.unlabelled > (LEAST_UNLABELLED if self.labels.covered else 0)
 
+    @property
+    def age_months(self) -> float | None:
+        return age if isinstance(age := self.row.values.get("age_months"), float) else None
+
 
 @dataclass(frozen=True)
 class Inventory:
@@ -64,12 +70,36 @@ class Inventory:
         return {entry.row.participant for entry in self.entries.values()}
 
     @cached_property
+    def segmented(self) -> dict[str, Entry]:
+        """The entries that its segmenter gets. Nobody's annotation is added to unless the config says so."""
+        return {
+            name: entry
+            for name, entry in self.entries.items()
+            if entry.needs_segmenting
+            and self.config.segmenter != NO_SEGMENTER
+            and (self.config.segmenter or not entry.labels.covered)
+        }
+
+    @cached_property
+    def unchecked(self) -> list[str]:
+        """The other recordings whose segments are mostly automatic: their annotation is a file to review."""
+        others = (name for name in self.entries if name not in self.segmented)
+        return [name for name in others if mostly_automatic(self.entries[name].labels)]
+
+    @cached_property
     def only_clips(self) -> bool:
         return all(entry.row.speaker for entry in self.entries.values())
 
     @property
     def synthetic(self) -> bool:
         return any(entry.row.values.get("synthetic") == "yes" for entry in self.entries.values())
+
+    def answers_in(self, path: Path) -> dict[str, list[Answer]]:
+        """By recording, also for the rows that are excluded or have no sound."""
+        durations = {row.recording: math.inf for row in self.sheet.rows}
+        return read_answers(
+            path, durations | {name: e.duration for name, e in self.entries.items() if e.duration}
+        )
 
     def where(self, row: Row) -> str:
         return f"{self.sheet.path}, row {row.line}"

@@ -9,6 +9,9 @@ from vocalmark.corpus.audio import wav
 from vocalmark.corpus.segments import Answer, Segment
 from vocalmark.intervals import Spans, as_spans
 
+LEAST_UNLABELLED = 0.5  # s
+OK, CHECK = "ok", "check"
+
 
 @dataclass(frozen=True)
 class Labels:
@@ -42,9 +45,9 @@ class Recording:
     turns: list[float] | None = None  # times of the turns that LENA counted
     clipped: float | None = None  # share of the source's samples at full scale
     sha256: str = ""  # of the source
-    answers: list[Answer] = field(
-        default_factory=list
-    )  # as they were given; of two that differ, the later holds
+    answers: list[Answer] = field(default_factory=list)  # as given; of two that differ, the later holds
+    status: str | None = None  # in a project: OK or CHECK, unless nothing says who vocalizes
+    doubt: float | None = None  # of the project's segmenter, if it had the recording
 
     def samples(self, start: float = 0.0, end: float | None = None) -> np.ndarray:
         assert self.audio is not None
@@ -53,6 +56,17 @@ class Recording:
     def clicked(self, frames: np.ndarray) -> np.ndarray:
         """Flags the rows of samples that hold a click louder than all the recording's lasting sound."""
         return np.abs(frames).max(axis=1) > self.peak
+
+
+def _length(spans: Spans | list[list[float]]) -> float:
+    return sum(end - start for start, end in spans)
+
+
+def mostly_automatic(labels: Labels | Recording) -> bool:
+    """As in a file to review in which little has been changed, or marked as reviewed."""
+    if _length(labels.covered) - _length(labels.annotated) <= LEAST_UNLABELLED:
+        return False
+    return sum((s.end - s.start) * (1 if s.source == "automatic" else -1) for s in labels.segments) >= 0
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,12 +6,14 @@ from pathlib import Path
 
 import polars as pl
 
-from vocalmark.corpus.recording import Recording
-from vocalmark.corpus.segments import Segment
+from vocalmark.corpus.recording import CHECK, Recording
+from vocalmark.corpus.segments import Answer, Segment
+from vocalmark.files import read_json, write_json
 from vocalmark.intervals import merge, subtract
 from vocalmark.layout import Output
 from vocalmark.tables.export import write_parquet
 
+TO_CHECK = "to_check.json"
 SPAN = {"recording": pl.String, "start": pl.Float64, "end": pl.Float64}
 
 
@@ -28,13 +30,20 @@ def write_segment_tables(folder: Path, recordings: Sequence[Recording]) -> None:
         )
         for span in spans.tolist()
     )
+    answers = [(r.name, *answer) for r in recordings for answer in r.answers]
     for name, rows, texts in (
+        ("answers", answers, ("speaker",)),
         ("segments", segments, ("speaker", "kind", "source")),
         ("vocalizations", vocalizations, ()),
         ("coverage", coverage, ("source",)),
     ):
         table = pl.DataFrame(rows, schema=SPAN | dict.fromkeys(texts, pl.String), orient="row")
         write_parquet(table, folder / f"{name}.parquet")
+    write_json(folder / TO_CHECK, [r.name for r in recordings if r.status == CHECK])
+
+
+def to_check(tables: Output) -> set[str]:
+    return set(read_json(tables / TO_CHECK))
 
 
 def read_segment_tables(tables: Output, names: Sequence[str]) -> list[Recording]:
@@ -49,9 +58,15 @@ def read_segment_tables(tables: Output, names: Sequence[str]) -> list[Recording]
     ).rows():
         spans[name, source].append((start, end))
 
+    answers = defaultdict(list)
+    for name, *answer in pl.read_parquet(tables / "answers.parquet").rows():
+        answers[name].append(Answer(*answer))
+
     def recording(name: str) -> Recording:
         annotated, covered = spans[name, "annotation"], spans[name, "annotation"] + spans[name, "automatic"]
         duration = max((end for _, end in covered + spans[name, "unknown"]), default=0.0)
-        return Recording(name, None, duration, segments[name], merge(covered), merge(annotated))
+        return Recording(
+            name, None, duration, segments[name], merge(covered), merge(annotated), answers=answers[name]
+        )
 
     return [recording(name) for name in names]

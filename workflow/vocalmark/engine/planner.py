@@ -1,5 +1,6 @@
 """The plan in the process that schedules a run: made from the project, and handed on to the compute nodes."""
 
+import atexit
 import os
 import pickle
 import sys
@@ -98,6 +99,9 @@ class Planner(Plan):
     def results(self, wildcards: Any) -> list[str]:
         self._await_sheets()
         if self.workflow.executor_plugin and not self._ahead():  # a run, and not --summary or the like
+            atexit.unregister(_say)  # Snakemake calls no hook where nothing is to be done
+            if not self.started and (lines := self._left_to_do()):
+                atexit.register(_say, lines)
             return [str(self.project.config_file)]  # which spares Snakemake a graph of finished jobs
         return [each.path for job in self.project.jobs.results() for each in (job.output, job.marker) if each]
 
@@ -198,12 +202,17 @@ class Planner(Plan):
             ]
         )
 
+    def _left_to_do(self) -> list[str]:
+        return [*summary.to_check(self.project), *self.project.unused_answers()]
+
     def finish(self) -> None:
         said = self._end()
         if not self.awaited and not self.project.jobs.ahead():
             said += [*tidy(self.project), *Path(layout.SUMMARY).read_text(encoding="utf-8").splitlines()]
+            said += self._left_to_do()
             said.append(f"Report: {Path(layout.REPORT).absolute()}")
         else:
+            said += self.project.unused_answers()
             said.append(
                 "Done. Other results are out of date or missing: run with no target to make them all."
             )

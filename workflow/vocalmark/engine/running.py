@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 # For the end of the run, as nobody sees a job's own output.
 FAILURES, NOTES = Path(layout.STATE, "failures"), Path(layout.STATE, "notes")
-RESUMED = ("decode", "fit", "train", "baseline")  # they go on from what a killed job left
+RESUMED = ("decode", "segment", "fit", "train", "baseline")  # they go on from what a killed job left
 SCREEN = os.dup(2)
 log = logging.getLogger("vocalmark")
 

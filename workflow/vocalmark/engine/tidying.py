@@ -15,6 +15,7 @@ _PLACES = (
     "replaced",
     "sources/*",
     "corpora/*",
+    "corpora/*/review.csv",
     "features/*",
     "features/*/*",
     "studies/*",

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+WITHOUT_CHECK = "without_check"  # the subset of the recordings whose status is not `check`
 MOST_NUMBERS = 4  # a numeric column with more values than this is split at its median
 MOST_COMPARED = 4  # levels, beyond which pairs are not compared
 

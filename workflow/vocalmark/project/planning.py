@@ -34,10 +34,10 @@ def plan_project(project: Project) -> Jobs:
     jobs.encoders = {portable(pin(folder)): folder for folder in sorted(folders)}
     corpora: dict[str, CorpusJobs] = {}
     studies = {name: StudyJobs(jobs, study, corpora) for name, study in project.studies.items()}
-    # A segmenter may be trained on the corpora that have none.
-    for name, corpus in sorted(project.corpora.items(), key=lambda item: bool(item[1].config.segmenter)):
+    # A segmenter may be trained on the corpora that wait for none.
+    for name, corpus in sorted(project.corpora.items(), key=lambda item: project.waits(item[1])):
         bundles = {}
-        for key, path in bundles_of(corpus.config, project.folder).items():
+        for key, path in bundles_of(corpus, project.folder).items():
             if (place := made_here(path, project.root)) and (maker := studies.get(place[0])):
                 bundles[key] = plan_kept(maker, maker.plan.tasks[place[1]], place[2])
             else:

@@ -1,5 +1,7 @@
 """A project's config and sheets, checked. Every problem that can be seen without long work is raised here."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -10,14 +12,18 @@ from pydantic import BaseModel
 
 from vocalmark import layout
 from vocalmark.analyses.catalogue import ANALYSES
+from vocalmark.bundle.manifest import MANIFEST
 from vocalmark.config.loading import load_config
+from vocalmark.config.schema import SEGMENTER_WORDS
 from vocalmark.corpus.inspection import Inspected
 from vocalmark.corpus.inventory import Inventory, take_inventory
 from vocalmark.errors import Problems, suggest
 from vocalmark.features.catalogue import OF_A_RECORDING, READY_MADE, TABLES
 from vocalmark.features.encoders.folders import named_in
 from vocalmark.files import atomic, digest
-from vocalmark.project.segmenters import bundles_of, check_bundle, made_here
+from vocalmark.project import answers
+from vocalmark.project.segmenters import bundles_of, check_bundle, made_here, waits_for_a_study
+from vocalmark.report import wording
 from vocalmark.report.outline import Outline, outline_corpus, outline_study
 from vocalmark.stages.job import Job, Jobs
 from vocalmark.stages.keys import modules_in, scan, version
@@ -40,6 +46,7 @@ class Project:
         self.corpora: dict[str, Inventory] = {}
         self.studies: dict[str, StudyPlan] = {}
         self.sources: dict[str, Job] = {}  # by corpus, the jobs that make them
+        self._answers: dict[str, answers.Answers] = defaultdict(dict)  # by corpus
         self._faulty: set[str] = set()
         self._unsaved: dict[str, Remembered] = {}
         self.drafts = TemporaryDirectory()
@@ -56,6 +63,14 @@ class Project:
                 for t in corpus.features
                 if t not in TABLES
             ]
+            if (
+                corpus.segmenter in SEGMENTER_WORDS
+                and (self.folder / str(corpus.segmenter) / MANIFEST).is_file()
+            ):
+                self.problems.append(
+                    f"{self.config_file}: corpora.{name}.segmenter: '{corpus.segmenter}' has a meaning of "
+                    f"its own, and is also a bundle's folder here. Write ./{corpus.segmenter}, or rename it."
+                )
             with self.problems.collect(f"{self.config_file}: "):
                 if job := plan_source(self.jobs, name, corpus, self.folder, Path(self.drafts.name, name)):
                     self.sources[name] = job
@@ -72,7 +87,7 @@ class Project:
         for name in (name for name in self.config.corpora if name not in without):
             before = len(self.problems)
             with self.problems.collect():
-                self.corpora[name] = self.corpora.get(name) or self._inventory(name)
+                self.corpora[name] = self.corpora.get(name) or self._answered(self._inventory(name))
             if len(self.problems) > before:
                 unsound.add(name)
         for name, study in self.config.studies.items():
@@ -84,7 +99,11 @@ class Project:
                     else:
                         self.studies[name] = plan_study(name, study, self.corpora, self.folder)
         encoders = list(named_in(self.config, self.folder))
+        strays = answers.strays(self.folder, self.config.corpora)
         for name, inventory in self.corpora.items():
+            self.problems += [
+                each for path in strays for each in answers.misnamed(path, self.folder, inventory)
+            ]
             if any(entry.row.features for entry in inventory.entries.values()):
                 self.problems += [
                     f"{self.config_file}: corpora.{name}.features: '{table}' needs audio, and "
@@ -92,12 +111,29 @@ class Project:
                     for table in tables_of(inventory)
                     if table != READY_MADE
                 ]
-            for key, path in bundles_of(inventory.config, self.folder).items():
+            for key, path in bundles_of(inventory, self.folder).items():
                 maker = made_here(path, self.root)[:1]
                 if not maker or maker[0] in self.studies or maker[0] not in self.config.studies:
                     with self.problems.collect(f"{self.config_file}: corpora.{name}.{key}: "):
-                        check_bundle(key, path, self.root, name, self.studies, encoders)
+                        check_bundle(key, path, self.root, self.studies, encoders, self.waits)
         self.problems.raise_any()
+
+    def waits(self, corpus: Inventory) -> bool:
+        """Whether a study must make a bundle before the corpus can be segmented."""
+        return waits_for_a_study(corpus, self.folder, self.root, self.config.studies)
+
+    def _answered(self, corpus: Inventory) -> Inventory:
+        with self.problems.collect():
+            self._answers[corpus.name] = answers.read_own(self.folder, corpus)
+        return answers.with_answers(corpus, self._answers[corpus.name])
+
+    def unused_answers(self) -> Iterator[str]:
+        for path in answers.strays(self.folder, self.config.corpora):
+            read = wording.listed(layout.ANSWERS.format(corpus=name) for name in self.config.corpora)
+            yield f"{path} is named for no corpus, and is not used. Answers are read from {read}."
+        for name, corpus in self.corpora.items():
+            yield from answers.unused(corpus, self._answers[name], self.studies)
+            yield from answers.left_in_questions(corpus, self._answers[name], self.root, self.folder)
 
     def _inventory(self, name: str) -> Inventory:
         config = self.config.corpora[name]

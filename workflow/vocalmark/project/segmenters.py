@@ -1,21 +1,32 @@
-"""The bundles that a corpus names to segment it: ready ones, or those that a study of the project makes."""
+"""The bundles that segment a corpus: the shipped one, other ready ones, or those that a study makes."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 
 from vocalmark import layout
 from vocalmark.bundle.folder import Bundle
-from vocalmark.config.schema import Corpus
+from vocalmark.config.schema import NO_SEGMENTER
+from vocalmark.corpus.inventory import Inventory
 from vocalmark.errors import UserError
-from vocalmark.segmenter import DIARIZATION
+from vocalmark.segmenter import DIARIZATION, SHIPPED
 from vocalmark.study.studies import StudyPlan
 
 USES = {"segmenter": DIARIZATION, "kinds": "kind"}  # the target that each key asks for
 
 
-def bundles_of(corpus: Corpus, folder: Path) -> dict[str, Path]:
-    return {key: folder / Path(path).expanduser() for key in USES if (path := getattr(corpus, key))}
+def bundles_of(corpus: Inventory, folder: Path) -> dict[str, Path]:
+    """The shipped one only if it has work, as it brings a download with it."""
+    config = corpus.config
+    if config.segmenter == NO_SEGMENTER or (config.shipped and not corpus.segmented):
+        return {}
+    named = {key: folder / Path(path).expanduser() for key in USES if (path := getattr(config, key))}
+    return named | {"segmenter": SHIPPED} if config.shipped else named
+
+
+def waits_for_a_study(corpus: Inventory, folder: Path, root: Path, studies: Collection[str]) -> bool:
+    places = (made_here(path, root) for path in bundles_of(corpus, folder).values())
+    return any(place and place[0] in studies for place in places)
 
 
 def made_here(path: Path, root: Path) -> tuple[str, ...]:
@@ -25,7 +36,12 @@ def made_here(path: Path, root: Path) -> tuple[str, ...]:
 
 
 def check_bundle(
-    key: str, path: Path, root: Path, corpus: str, studies: Mapping[str, StudyPlan], encoders: list[Path]
+    key: str,
+    path: Path,
+    root: Path,
+    studies: Mapping[str, StudyPlan],
+    encoders: list[Path],
+    waits: Callable[[Inventory], bool],
 ) -> None:
     place = made_here(path, root)
     if not place or place[0] not in studies:
@@ -42,9 +58,9 @@ def check_bundle(
             "task or the model."
         )
     for members in (members for task in study.tasks.values() for members in task.members):
-        if members.corpus.config.segmenter:
+        if waits(members.corpus):
             raise UserError(
                 f"the study '{study.name}' makes this bundle from the corpus '{members.corpus.name}', which "
-                "has a segmenter itself. List the annotated recordings as a corpus of their own, apart "
-                f"from '{corpus}', and train on that."
+                "itself waits for a bundle of this project. List the annotated recordings as a corpus of "
+                "their own, and train on that."
             )

@@ -1,15 +1,22 @@
-"""The cohort and the work ahead, in words."""
+"""The cohort, the work ahead, and what is left for a person, in words."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from vocalmark.layout import PUBLISHING
+from vocalmark.corpus.inventory import Inventory
+from vocalmark.corpus.recording import CHECK
+from vocalmark.corpus.segments import ANSWERS
+from vocalmark.layout import MEASURES, PUBLISHING, QUESTIONS, REVIEW
+from vocalmark.project.answers import answers_file
 from vocalmark.project.project import Project
-from vocalmark.report.outline import TaskOutline
+from vocalmark.report import wording
+from vocalmark.report.outline import CorpusOutline, TaskOutline
 from vocalmark.stages.extract import Extract
 from vocalmark.stages.job import Job
 
 LARGE_MB = 100
+MOST_NAMED = 200  # recordings to check; the measures table has all
 
 
 def cohort(project: Project) -> Iterator[str]:
@@ -26,6 +33,7 @@ def cohort(project: Project) -> Iterator[str]:
             f"Corpus {corpus['name']}{' (synthetic)' if corpus['synthetic'] else ''}: "
             f"{corpus['recordings']} recordings ({held}) of {corpus['participants']} participants{length}."
         )
+        yield from (f"  {line}" for line in _segmenting(corpus, inventory))
         yield from (f"  {count} excluded: {reason}" for reason, count in inventory.excluded.items())
         yield from (
             f"  {count} annotation rows skipped: {reason}" for reason, count in inventory.skipped.items()
@@ -47,8 +55,62 @@ def cohort(project: Project) -> Iterator[str]:
                     f"    {part['name']}: {part['recordings']} recordings of {part['participants']} "
                     "participants"
                 )
+                if part["unscored"]:
+                    yield f"      {part['unscored']} with answers alone, which can train but not test"
                 yield from (f"      {count} left out: {reason}" for reason, count in part["left_out"].items())
         yield from (f"  {note}" for note in study["notes"])
+
+
+def _segmenting(corpus: CorpusOutline, inventory: Inventory) -> Iterator[str]:
+    if corpus["segmented"]:
+        by = "the shipped segmenter" if corpus["shipped"] else inventory.config.segmenter
+        answers = f", with {wording.counted(sum(own), 'answer')}" if (own := corpus["answers"]) else ""
+        yield f"{corpus['segmented']} segmented automatically, by {by}{answers}"
+    if corpus["unchecked"]:
+        yield f"{corpus['unchecked']} whose annotation is mostly automatic segments, not yet reviewed"
+    rest = [
+        e for name, e in inventory.entries.items() if e.needs_segmenting and name not in inventory.segmented
+    ]
+    if partly := sum(bool(entry.labels.covered) for entry in rest):
+        yield f"{partly} annotated in part, and used there alone; `segmenter: default` would complete them"
+    if len(rest) > partly:
+        yield f"{len(rest) - partly} with no segments, as the corpus has `segmenter: none`"
+
+
+def to_check(project: Project) -> Iterator[str]:
+    """After a run: the recordings whose segments may be badly wrong, and what to do about them."""
+    for name, corpus in project.corpora.items():
+        if corpus.segmented and (names := _doubted(project, name)):
+            questions, listing = (path.format(corpus=name) for path in (QUESTIONS, REVIEW))
+            answers = os.path.relpath(answers_file(project.folder, name), project.root)
+            yield (
+                f"Corpus {name}: check {len(names)} of {len(corpus.entries)} recordings, whose automatic "
+                f"segments may be badly wrong: {wording.some_of(names, MOST_NAMED)}."
+            )
+            yield (
+                f"  In the project's folder, copy their rows of {questions} to {answers}, with the "
+                f"header. Listen, fill in `speaker` ({', '.join(ANSWERS)}), and run again. Or "
+                f"correct the files that {listing} lists, and name them under `annotation`."
+            )
+        if corpus.unchecked:
+            yield (
+                f"Corpus {name}: check {len(corpus.unchecked)} of {len(corpus.entries)} recordings, whose "
+                "annotations hold mostly automatic segments that nobody has marked as reviewed: "
+                f"{wording.some_of(corpus.unchecked, MOST_NAMED)}."
+            )
+            yield (
+                "  In the TextGrid or ELAN file, mark what you have gone through in the tier `reviewed`. Or "
+                "clear the cell `annotation`, so that the segmenter judges the recording."
+            )
+
+
+def _doubted(project: Project, corpus: str) -> list[str]:
+    """The most doubtful first."""
+    import polars as pl
+
+    measures = pl.scan_parquet(project.root / MEASURES.format(corpus=corpus), glob=False)
+    rows = measures.filter(pl.col("doubt").is_not_null(), status=CHECK).sort(-pl.col("doubt"), "recording")
+    return rows.select("recording").collect().to_series().to_list()
 
 
 def _kind(task: TaskOutline) -> str:

@@ -1,12 +1,13 @@
 """The lab's page: each recording by name, with its quality, its measures, its estimates and its time line."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import polars as pl
 
 from vocalmark import layout
+from vocalmark.corpus.recording import CHECK
 from vocalmark.report import timeline, wording
 from vocalmark.report.concerns import Concern, measured
 from vocalmark.report.results import Corpus, Results, Row, where
@@ -34,7 +35,7 @@ class Listing(NamedTuple):
     name: str
     synthetic: bool
     summary: str
-    findings: list[str]  # of the audit, with the ids that the report leaves out
+    findings: list[str]  # what to check, and the audit's, with the ids that the report leaves out
     recordings: list[Listed]
 
 
@@ -63,10 +64,15 @@ def _listing(
     table = (
         corpus.recordings.select("recording", "participant", "duration", "covered_duration")
         .join(quality, "recording")
-        .join(corpus.measures.select("recording", *([] if clips else MEASURES)), "recording", "left")
+        .join(
+            corpus.measures.select("recording", "status", "doubt", *([] if clips else MEASURES)),
+            "recording",
+            "left",
+        )
         .with_columns(*(each.raised.alias(each.name) for each in concerns))
         .with_columns(concern=pl.any_horizontal(False, *(each.name for each in concerns)))
-        .sort(~pl.col("concern"), "recording")
+        .with_columns(check=pl.col("status").eq_missing(CHECK))
+        .sort(~pl.col("check"), pl.when("check").then(-pl.col("doubt")), ~pl.col("concern"), "recording")
     )
     shown = table.head(MOST_RECORDINGS)
     segments = corpus.segments().filter(pl.col("recording").is_in(shown["recording"].implode())).collect()
@@ -78,19 +84,37 @@ def _listing(
             Listed(
                 name,
                 row["participant"],
-                [each.name for each in concerns if row[each.name]],
+                ["Check the segments"] * row["check"] + [each.name for each in concerns if row[each.name]],
                 _facts(row, concerns) + estimates.get((corpus.name, name), []),
                 timeline.lanes(own.get((name,), segments.clear()), row["duration"], bins) if drawn else [],
                 timeline.ticks(row["duration"]) if drawn else [],
             )
         )
     summary = f"{wording.counted(len(table), 'recording')}."
+    if corpus.to_check:
+        summary += " Those to check come first."
+        findings = [*_to_check(corpus, table.filter("check")), *findings]
     if count := table["concern"].sum():
-        summary += f" Those with a concern about quality, {count:,} in all, come first."
+        place = "next" if corpus.to_check else "first"
+        summary += f" Those with a concern about quality, {count:,} in all, come {place}."
     if len(shown) < len(table):
         path = layout.RECORDINGS.format(corpus=corpus.name)
         summary += f" The first {len(shown):,} are shown; {path} and the tables beside it have all."
     return Listing(corpus.name, corpus.outline["synthetic"], summary, findings, recordings)
+
+
+def _to_check(corpus: Corpus, rows: pl.DataFrame) -> Iterator[str]:
+    if doubted := rows.drop_nulls("doubt")["recording"].to_list():
+        questions, answers = (path.format(corpus=corpus.name) for path in (layout.QUESTIONS, layout.ANSWERS))
+        yield (
+            f"The automatic segments may be badly wrong in {wording.some_of(doubted, MOST_RECORDINGS)}. Copy "
+            f"their rows of {questions} to {answers}, fill in who you hear, and run again."
+        )
+    if others := rows.filter(pl.col("doubt").is_null())["recording"].to_list():
+        yield (
+            f"The annotation holds mostly automatic segments in {wording.some_of(others, MOST_RECORDINGS)}. "
+            "Mark what you have gone through in the file's tier “reviewed”."
+        )
 
 
 def _facts(row: Row, concerns: Sequence[Concern]) -> list[tuple[str, str]]:
@@ -98,6 +122,8 @@ def _facts(row: Row, concerns: Sequence[Concern]) -> list[tuple[str, str]]:
     if row["duration"]:
         facts = [("Length", wording.duration(row["duration"]))]
         facts += [("Segmented", f"{row['covered_duration'] / row['duration']:.0%}")]
+    if row["doubt"] is not None:
+        facts += [("Segmenter's doubt", wording.number(row["doubt"]))]
     known = (each for each in concerns if row[each.column] is not None)
     facts += [(each.measure, wording.number(row[each.column] * each.scale, each.decimals)) for each in known]
     return facts + [

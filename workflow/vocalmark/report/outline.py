@@ -29,10 +29,16 @@ class CorpusOutline(TypedDict):
     participants: int
     children: int
     seconds: float
-    annotated: int
+    annotated: int  # rows with an annotation, among which are the next three
+    unchecked: int  # mostly automatic segments that came back from review
+    corrected: int  # the same, where a person has made or reviewed most
+    completed: int  # by the segmenter
     clips: int
     ready_made: int
-    segmenter: bool
+    segmented: int
+    shipped: bool  # else the segmenter is the lab's own
+    kinds: bool  # a model gave the automatic segments their kinds
+    answers: list[int]  # how many each segmented recording has, of those with any
     excluded: dict[str, int]
     skipped_annotation_rows: dict[str, int]
     columns: list[str]
@@ -54,6 +60,7 @@ class ShareOutline(TypedDict):
     use: str
     recordings: int
     participants: int
+    unscored: int  # of the recordings, those that have only answers
     left_out: dict[str, int]
 
 
@@ -97,7 +104,8 @@ class Outline(TypedDict):
 
 
 def outline_corpus(corpus: Inventory) -> CorpusOutline:
-    entries = corpus.entries.values()
+    entries, segmented = corpus.entries.values(), corpus.segmented.values()
+    settled = corpus.entries.keys() - corpus.segmented.keys() - set(corpus.unchecked)
     return {
         "name": corpus.name,
         "synthetic": corpus.synthetic,
@@ -106,9 +114,17 @@ def outline_corpus(corpus: Inventory) -> CorpusOutline:
         "children": len({entry.row.participant for entry in entries if entry.row.speaker in (None, "child")}),
         "seconds": round(sum(entry.duration for entry in entries), 3),
         "annotated": sum(bool(entry.row.annotation) for entry in entries),
+        "unchecked": len(corpus.unchecked),
+        "corrected": sum(
+            any(s.source == "automatic" for s in corpus.entries[name].labels.segments) for name in settled
+        ),
+        "completed": sum(bool(entry.row.annotation) for entry in segmented),
         "clips": sum(bool(entry.row.speaker) for entry in entries),
         "ready_made": sum(bool(entry.row.features) for entry in entries),
-        "segmenter": bool(corpus.config.segmenter),
+        "segmented": len(segmented),
+        "shipped": corpus.config.shipped,
+        "kinds": bool(corpus.config.kinds),
+        "answers": sorted(len(entry.labels.answers) for entry in segmented if entry.labels.answers),
         "excluded": _reworded(corpus.excluded, _mask(corpus)) if corpus.excluded else {},
         # A tier or a label is often a person's name.
         "skipped_annotation_rows": _reworded(
@@ -154,6 +170,7 @@ def outline_study(study: StudyPlan) -> StudyOutline:
                         "use": members.use,
                         "recordings": len(members.labels),
                         "participants": len(members.participants),
+                        "unscored": len(members.unscored),
                         "left_out": dict(sorted(members.left_out.items())),
                     }
                     for members in task.members

@@ -9,6 +9,7 @@ from typing import Any, Self
 import polars as pl
 
 from vocalmark import layout
+from vocalmark.corpus.recording import CHECK
 from vocalmark.models.catalogue import TASK_TYPES
 from vocalmark.models.spec import TaskType
 from vocalmark.report import wording
@@ -56,10 +57,8 @@ class Corpus:
         return pl.scan_parquet(self.places[Path(layout.SEGMENTS.format(corpus=self.name))], glob=False)
 
     @cached_property
-    def automatic(self) -> int:
-        """How many recordings have a segment that no person made."""
-        found = self.segments().filter(source="automatic").select(pl.col("recording").n_unique())
-        return found.collect().item()
+    def to_check(self) -> set[str]:
+        return set(self.measures.filter(status=CHECK)["recording"])
 
 
 @dataclass(frozen=True)

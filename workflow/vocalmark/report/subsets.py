@@ -4,6 +4,7 @@ import re
 
 import polars as pl
 
+from vocalmark.evaluation.subsets import WITHOUT_CHECK
 from vocalmark.report import wording
 from vocalmark.report.results import Task
 
@@ -28,7 +29,9 @@ def gaps(task: Task) -> pl.DataFrame:
 
 def hidden(task: Task) -> set[str]:
     """The subsets that hold one child."""
-    alone = task.statistics.filter(~pl.col("subset").is_in(["all", "validation"]), n_participants=1)
+    alone = task.statistics.filter(
+        ~pl.col("subset").is_in(["all", "validation", WITHOUT_CHECK]), n_participants=1
+    )
     return set(alone["subset"])
 
 

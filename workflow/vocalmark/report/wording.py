@@ -1,6 +1,6 @@
 """How numbers, statistics and columns are written."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 MISSING, MINUS = "\N{EN DASH}", "\N{MINUS SIGN}"
@@ -106,6 +106,10 @@ def children(count: int, only_children: bool = True) -> str:
 def listed(words: Iterable[str]) -> str:
     *first, last = list(words) or [""]
     return f"{', '.join(first)} and {last}" if first else last
+
+
+def some_of(names: Sequence[str], most: int) -> str:
+    return listed([*names[:most], f"{len(names) - most:,} more"] if len(names) > most else names)
 
 
 def result(name: str, value: float | None, bounds: Mapping[str, Any]) -> str:

@@ -40,7 +40,7 @@ def plan_corpus(
     for names in make_batches({key: entry.duration for key, entry in corpus.entries.items()}):
         entries = {key: corpus.entries[key] for key in names}
         decoded = plan_decode(jobs, name, entries, source)
-        automatic = plan_segment(jobs, name, entries, decoded, bundles)
+        automatic = plan_segment(jobs, corpus, names, decoded, bundles)
         cut = plan_cut(jobs, name, entries, decoded, automatic)
         survey = plan_survey(jobs, name, decoded, cut, length_of(entries.values()))
         batches.append(Batch(entries, decoded, automatic, cut, survey))

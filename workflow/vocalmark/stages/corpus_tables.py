@@ -47,11 +47,14 @@ class CorpusTables:
                 ids | own | {key: getattr(surveys[r.name], key) for key in ("snr_db", "bandwidth_hz")}
             )
             count = {"child_vocalizations": len(r.vocalizations) if len(r.covered) else None}
-            measures.append(ids | measure(r.segments, r.covered, r.breaks, r.turns) | count)
+            verdict = {"status": r.status, "doubt": r.doubt}
+            measures.append(ids | measure(r.segments, r.covered, r.breaks, r.turns) | count | verdict)
         values = pl.DataFrame(sheet, infer_schema_length=None).drop(RECORDINGS, strict=False).get_columns()
         write_parquet(pl.DataFrame(facts, schema=RECORDINGS).hstack(values), folder / "recordings.parquet")
         write_parquet(
-            pl.DataFrame(measures, infer_schema_length=None).cast({pl.Null: pl.Float64}),
+            pl.DataFrame(measures, schema_overrides={"status": pl.String}, infer_schema_length=None).cast(
+                {pl.Null: pl.Float64}
+            ),
             folder / "measures.parquet",
         )
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from vocalmark.corpus.ingest import read_recordings, to_json
+from vocalmark.corpus.ingest import placeless, read_recordings
 from vocalmark.features import store
 from vocalmark.features.catalogue import FEATURES, MODULE_OF
 from vocalmark.features.encoders.checkpoints import Encoder, pinned, portable, with_encoder
@@ -54,8 +54,7 @@ class Extract:
             self.code,
             with_encoder(settings, portable),
         ]
-        # A decoded file is named by its content, and its folder by its batch.
-        keys = {r.name: digest([recipe, to_json(r) | {"audio": r.audio.name}]) for r in recordings if r.audio}
+        keys = {r.name: digest([recipe, placeless(r)]) for r in recordings if r.audio}
         kept = _earlier(folder.parent, keys)
         new = [example for example in examples if store.place_of(example) not in kept]
         log.debug("%s of %d examples, of which %d are new", self.features, len(examples), len(new))

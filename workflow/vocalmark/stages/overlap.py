@@ -17,25 +17,31 @@ class Overlap:
     designs: list[Design]
     cut: dict[str, list[Output]]  # by corpus, as are the next two
     surveys: dict[str, list[Output]]
-    bundles: dict[str, list[BundleUse]]
+    bundles: dict[str, list[BundleUse]]  # but the shipped one
+    shipped: list[str]  # the corpora that it segments
 
     def run(self, folder: Path) -> None:
         from vocalmark.audit.copies import find_overlaps
 
         bundles = {corpus: [use.verified() for use in own] for corpus, own in self.bundles.items() if own}
-        find_overlaps(self.study, self.designs, self.cut, self.surveys, bundles).write(folder)
+        find_overlaps(self.study, self.designs, self.cut, self.surveys, bundles, self.shipped).write(folder)
 
 
 @once
 def plan_overlap(study: StudyJobs) -> Output:
     designs = [plan_design(study, task, study.plan.dealt) for task in study.plan.tasks.values()]
     corpora = {share.corpus: study.corpora[share.corpus] for design in designs for share in design.shares}
+    shipped = [name for name, own in corpora.items() if own.bundles and own.inventory.config.shipped]
     spec = Overlap(
         study.plan.name,
         designs,
         {name: corpus.cut for name, corpus in corpora.items()},
         {name: corpus.surveys for name, corpus in corpora.items()},
-        {name: list(corpus.bundles.values()) for name, corpus in corpora.items()},
+        {
+            name: [use for key, use in corpus.bundles.items() if key != "segmenter" or name not in shipped]
+            for name, corpus in corpora.items()
+        },
+        shipped,
     )
     hours = sum(length_of(corpus.inventory.entries.values()) for corpus in corpora.values()) / 3600
     return study.jobs.add(spec, "overlap", study.plan.name, cost=Cost(2 + hours, 1500 + 4 * hours))

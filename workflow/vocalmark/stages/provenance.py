@@ -22,7 +22,7 @@ from vocalmark.study.studies import StudyPlan
 
 @dataclass(frozen=True)
 class Provenance:
-    record: dict[str, Any]  # the config, the versions and a digest of the code
+    record: dict[str, Any]  # the config, the versions, and digests of the code and of each corpus's bundles
     encoders: dict[str, Output]
     cut: dict[str, list[Output]]
     inputs: dict[str, dict[str, dict[str, str]]]  # by corpus and recording: digests of its segments and row
@@ -71,5 +71,11 @@ def plan_provenance(jobs: Jobs, record: dict[str, Any], corpora: Mapping[str, Co
         }
         for name, corpus in corpora.items()
     }
-    spec = Provenance(record, encoders, {name: corpus.cut for name, corpus in corpora.items()}, inputs)
+    bundles = {name: {key: use.checksum for key, use in own.bundles.items()} for name, own in corpora.items()}
+    spec = Provenance(
+        record | {"bundles": bundles},
+        encoders,
+        {name: corpus.cut for name, corpus in corpora.items()},
+        inputs,
+    )
     plan_publish(jobs, jobs.add(spec, "provenance", "project"), layout.PROVENANCE)

@@ -39,7 +39,7 @@ class Report:
                     study.section(own, lambda name: load(f"vocalmark.analyses.{name}:SECTION"))
                     for own in results.studies
                 ),
-                *methods.sections(results, record["versions"]["vocalmark"]),
+                *methods.sections(results, record),
                 provenance.section(results, record),
             ]
             placed = list(Exhibits(figures).place(sections))

@@ -53,6 +53,7 @@ def plan_design(study: StudyJobs, task: TaskPlan, dealt: Dealt) -> Design:
                 units[row.recording],
                 visit,
                 0 if task.of_examples else own.labels[row.recording][0],
+                row.recording not in own.unscored,
             )
             for row, visit in zip(
                 rows, visit_ranks([row.values.get("visit") for row in rows]).tolist(), strict=True

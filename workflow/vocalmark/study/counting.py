@@ -55,6 +55,8 @@ def _fates(part: Part, selection: Selection, target: Target) -> Counter[str]:
         for example in (example for example in examples if example.speaker in selection.speakers):
             if example.overlapped and not selection.overlaps:
                 fates["left out as overlapped"] += 1
+            elif target.name in OF_EXAMPLES and example.source == "answer":
+                fates["left out as only an answer labelled them"] += 1
             elif target.name in OF_EXAMPLES and example.source != "annotation":
                 fates["left out as no person labelled them"] += 1
             elif target.name in OF_EXAMPLES and example_class(example.speaker, example.kind, target) is None:

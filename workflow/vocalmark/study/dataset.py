@@ -24,9 +24,10 @@ class Part:
     corpus: str
     use: str
     sample: Sample
-    participant: np.ndarray  # per recording, as are the next three
+    participant: np.ndarray  # per recording, as are the next four
     visit: np.ndarray  # its place among the visits
     unit: np.ndarray  # the number of the child or family
+    scored: np.ndarray
     label: np.ndarray
     example_label: np.ndarray
 
@@ -96,6 +97,7 @@ class Dataset:
             np.array([member.participant for member in members]),
             np.array([member.visit for member in members]),
             np.array([member.unit for member in members]),
+            np.array([member.scored for member in members], dtype=bool),
             label,
             np.array(by_example, dtype=float),
         )
@@ -116,6 +118,8 @@ class Dataset:
                 if part is self.own
                 else np.arange(len(table))
             )
+            if not part.scored.all():  # only in a task whose rows are recordings
+                rows = rows[part.scored[rows]]
             rng = np.random.default_rng([self.design.seed, run.split, zlib.crc32(part.corpus.encode())])
             adapt = rows[:0]
             if self.design.adapts and any(part is target for target in adapted):

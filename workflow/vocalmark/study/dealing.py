@@ -68,19 +68,25 @@ def deal_study(study: Study, tasks: Sequence[TaskPlan], fitted: Sequence[TaskPla
         for column in balanced
     ]
     # Children who lack a task's label are dealt apart, so that each part gets its share of those who have it.
-    known = [[any(e.row.recording in task.own.labels for e in unit) for unit in members] for task in tasks]
+    scored = [task.own.labels.keys() - task.own.unscored for task in tasks]
+    known = [[any(e.row.recording in own for e in unit) for unit in members] for own in scored]
     units = Units(
         np.unique(np.column_stack([strata, *known]), axis=0, return_inverse=True)[1],
         [t for t in traits if t is not strata and len(np.unique(t)) > 1],
         _given(corpus, members, splits),
     )
-    dealt = Dealt(
-        splits,
-        unit_of,
-        make_runs(units, splits, study.seed),
-        final_roles(units, splits, study.seed),
-        list(balanced),
-    )
+    # A child who has only answers cannot be tested, and always trains, unless a column gives it a place.
+    placed = splits.method == "given" or bool(by)
+    taking_part = np.flatnonzero(np.any(known, axis=0) | placed)
+    units = units.take(taking_part)
+
+    def of_all(roles: np.ndarray) -> np.ndarray:
+        everyone = np.full(len(members), TRAIN)
+        everyone[taking_part] = roles
+        return everyone
+
+    runs = [run._replace(roles=of_all(run.roles)) for run in make_runs(units, splits, study.seed)]
+    dealt = Dealt(splits, unit_of, runs, of_all(final_roles(units, splits, study.seed)), list(balanced))
     problems = Problems()
     for task in fitted:
         with problems.collect(f"task '{task.name}': "):
@@ -132,7 +138,7 @@ def _require_enough(task: TaskPlan, dealt: Dealt, splits: Splits) -> None:
     holders: dict[str, set[int]] = {f"the class '{name}'": set() for name in names} or {"the task": set()}
     keys = list(holders)
     for recording, labels in task.own.labels.items():
-        for label in labels:
+        for label in labels if recording not in task.own.unscored else ():
             holders[keys[int(label) if names else 0]].add(dealt.unit_of[recording])
     word = "children" if splits.group is None else "families"
     everyone = sorted(set().union(*holders.values()))

@@ -35,6 +35,7 @@ class Member(NamedTuple):
     unit: int  # the number of its child or family
     visit: int  # its place among the visits
     label: float  # 0 where the labels belong to its examples
+    scored: bool = True  # else it is only ever learned from
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,14 @@ def _utterances(recording: Recording) -> list[Example]:
         for speaker, others in (("child", ("adult", "other")), ("adult", ("child", "other"))):
             own = [s.speaker == speaker for s in segments]
             shared[own] = intervals.overlap(spans_of(segments, speaker), spans_of(segments, *others))
+    sources = [s.source for s in segments]
+    if recording.answers:  # they are of the hardest stretches, timed by a program: no fair truth for a test
+        spans = spans_of(segments)
+        answered = intervals.overlap(spans, [answer[:2] for answer in recording.answers]) > 0
+        answered &= intervals.overlap(spans, recording.annotated) == 0
+        sources = [
+            "answer" if flag and s == "annotation" else s for s, flag in zip(sources, answered, strict=True)
+        ]
     return [
         Example(
             recording,
@@ -57,9 +65,9 @@ def _utterances(recording: Recording) -> list[Example]:
             s.speaker,
             s.kind,
             bool(time > OVERLAPPED * (s.end - s.start)) or s.source == ESTIMATED,
-            s.source,
+            source,
         )
-        for s, time in zip(segments, shared, strict=True)
+        for s, time, source in zip(segments, shared, sources, strict=True)
         if s.speaker != "other"
     ]
 

@@ -1,13 +1,16 @@
 """One task's predictions from all its models, with their statistics and paired comparisons."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
+from vocalmark.corpus.segment_tables import to_check
 from vocalmark.evaluation import usefulness
 from vocalmark.evaluation.statistics import UNITS, Method, Row, all_statistics, describe, differences
+from vocalmark.evaluation.subsets import WITHOUT_CHECK, Grouping
 from vocalmark.evaluation.tables import CALIBRATION, COMPARISONS, COUNTS, STATISTICS, write_rows
 from vocalmark.study.counting import counts
 from vocalmark.study.design import Evaluation
@@ -38,7 +41,13 @@ def _statistics(evaluation: Evaluation, held_out: HeldOut) -> Iterator[Row]:
     for name, corpora in held_out.test_sets().items():
         method = Method(evaluation.permutations, seed)
         predictions = held_out.predictions(corpora)
-        rows = list(all_statistics(predictions, held_out.subgroups(evaluation, corpora), method, unit))
+        groups = held_out.subgroups(evaluation, corpora)
+        if (
+            unit == "recording"
+            and not (sound := _without_check(held_out, corpora))[predictions.recording].all()
+        ):
+            groups.append(Grouping("", "status", {WITHOUT_CHECK: sound}))
+        rows = list(all_statistics(predictions, groups, method, unit))
         pooled = predictions.per(unit)
         extra = [
             *(
@@ -60,6 +69,13 @@ def _statistics(evaluation: Evaluation, held_out: HeldOut) -> Iterator[Row]:
             yield from (
                 row | place | {"unit": each} for row in describe(validation.per(each), Method(0, seed))
             )
+
+
+def _without_check(held_out: HeldOut, corpora: Sequence[str]) -> np.ndarray:
+    """A mask of the corpora's recordings."""
+    doubted = {share.corpus: to_check(share.segments) for share in held_out.design.shares}
+    rows = held_out.recordings(corpora)["corpus", "recording"].rows()
+    return np.array([name not in doubted[corpus] for corpus, name in rows])
 
 
 def _calibration(evaluation: Evaluation, held_out: HeldOut) -> Iterator[Row]:

@@ -19,7 +19,8 @@ class Units:
     given: np.ndarray | None = None  # the role for `given`; the block's number for `leave_one_out`
 
     def take(self, index: np.ndarray) -> "Units":
-        return Units(self.strata[index], [trait[index] for trait in self.traits])
+        given = None if self.given is None else self.given[index]
+        return Units(self.strata[index], [trait[index] for trait in self.traits], given)
 
 
 def make_runs(units: Units, splits: Splits, seed: int) -> list[Run]:

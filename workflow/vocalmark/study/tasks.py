@@ -29,6 +29,9 @@ class Members:
     # Per recording: its score or class number, or for a target of examples the classes that it holds.
     labels: dict[str, tuple[float, ...]] = field(default_factory=dict)
     left_out: Counter[str] = field(default_factory=Counter)
+    unscored: set[str] = field(
+        default_factory=set
+    )  # those that have only answers, which teach but cannot test
 
     @property
     def entries(self) -> list[Entry]:
@@ -142,7 +145,7 @@ def _fill(plan: TaskPlan, members: Members, tested: list[Inventory], group: str 
         label, reason = _label(plan, entry, target, members.use)
         if unit in barred:
             label, reason = (), "its child or family is also in a corpus that is tested"
-        elif label and not plan.of_examples and not plan.ready_made and not corpus.config.segmenter:
+        elif label and not plan.of_examples and not plan.ready_made and name not in corpus.segmented:
             if not entry.labels.covered:
                 unlabelled.append(str(entry.row.line))
             elif not _has_child(entry) and (plan.selection.predict == "example" or entry.row.speaker):
@@ -151,14 +154,22 @@ def _fill(plan: TaskPlan, members: Members, tested: list[Inventory], group: str 
             label, reason = (), "it has no utterance of the child"
         if label:
             members.labels[name] = label
+            if plan.type.timed and not entry.labels.annotated:
+                members.unscored.add(name)
         else:
             members.left_out[reason] += 1
     if unlabelled:
         more = f" and {len(unlabelled) - MOST_ROWS_NAMED} more" if len(unlabelled) > MOST_ROWS_NAMED else ""
         raise UserError(
             f"{corpus.sheet.path}, row {', '.join(unlabelled[:MOST_ROWS_NAMED])}{more}: nothing says when "
-            "the child vocalizes. Fill in `annotation` (or `speaker`, for a clip), give the corpus a "
-            "`segmenter`, or put a reason in `exclude`."
+            "the child vocalizes. Fill in `annotation` (or `speaker`, for a clip), take "
+            "`segmenter: none` out of the corpus's config, or put a reason in `exclude`."
+        )
+    if members.labels and len(members.labels) == len(members.unscored):
+        raise UserError(
+            f"the corpus '{corpus.name}' has answers and no annotation, so nothing could test a segmenter. "
+            "Annotate a stretch of some recordings, or remove the task: answers correct their own recordings "
+            "without it."
         )
     if not members.labels:
         reasons = "; ".join(f"{count} because {reason}" for reason, count in members.left_out.items())
@@ -175,7 +186,7 @@ def _has_child(entry: Entry) -> bool:
 def _label(plan: TaskPlan, entry: Entry, target: Target, use: str) -> tuple[tuple[float, ...], str]:
     name = target.name
     if plan.of_examples:
-        if not entry.labels.annotated:
+        if not entry.labels.annotated and not (plan.type.timed and use == "own" and entry.labels.answers):
             return (), "no person has annotated it"
         if plan.type.timed:
             return (0,), ""

@@ -7,7 +7,8 @@ corpora:
     recordings: recordings.csv # one row per recording: CSV, TSV or XLSX
     # columns: {participant: Child ID}   # where a header differs from vocalmark's name
     # speakers: {SPK_01: child}          # annotation labels that vocalmark does not know
-    # segmenter: segmenters/room_a       # a `frames` bundle, for recordings with no annotation
+    # Recordings with no annotation are segmented automatically. To correct them, fill in answers/clinic.csv.
+    # segmenter: default                 # also completes partly annotated ones; or a bundle's folder, or none
 
 # With no studies, a run still writes each corpus's segments and conversational measures.
 studies:

@@ -59,8 +59,9 @@ def _counts(corpus: Corpus) -> str:
     if excluded:
         text += f" The sheet has {facts['recordings'] + excluded:,} rows, and excludes {excluded:,} of them."
     kinds = {
-        "With an annotation": facts["annotated"],
-        "With automatic segments": corpus.automatic,
+        "With an annotation": facts["annotated"] - facts["unchecked"],
+        "With automatic segments": facts["segmented"] + facts["unchecked"] + facts["corrected"],
+        "To check, as their segments may be badly wrong": len(corpus.to_check),
         "Clips of one speaker": facts["clips"],
         "Ready-made features in place of audio": facts["ready_made"],
     }

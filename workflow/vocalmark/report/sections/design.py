@@ -49,6 +49,12 @@ def separation(study: Study) -> Iterator[str]:
             f"The one exception is {wording.listed(adapted)}, which learnt from a few examples of the tested "
             "corpus; these were removed from the test set."
         )
+    for task in facts["tasks"]:
+        if count := task["corpora"][0]["unscored"]:
+            yield (
+                f"In {task['name']}, {wording.counted(count, 'recording')} had a listener's answers and no "
+                "annotation, and could be trained on but not scored."
+            )
     if how.method in ("kfold", "holdout", "nested"):
         balanced = wording.listed(["the targets", *facts["balanced_on"]])
         yield f"The splits were balanced on {balanced} (seed {facts['seed']})."

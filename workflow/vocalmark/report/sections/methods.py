@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 import polars as pl
 
@@ -10,6 +11,7 @@ from vocalmark.audit.catalogue import CHECKS
 from vocalmark.evaluation.resampling import RESAMPLES
 from vocalmark.report import wording
 from vocalmark.report.blocks import Block, Items, Section, Text
+from vocalmark.report.outline import CorpusOutline
 from vocalmark.report.results import Results, Study
 from vocalmark.report.sections import design
 from vocalmark.study.design import CROSS_VALIDATED, FEWEST_PER_FOLD
@@ -40,9 +42,9 @@ class References:
         return f"{sentence.removesuffix('.')}{self.cite(works)}."
 
 
-def sections(results: Results, version: str) -> list[Section]:
+def sections(results: Results, record: Mapping[str, Any]) -> list[Section]:
     references = References()
-    blocks: list[Block] = [Text(" ".join(_recordings(results, version, references)))]
+    blocks: list[Block] = [Text(" ".join(_recordings(results, record, references)))]
     blocks += [
         Section(
             study.name, f"Study {study.name}", list(_study(study, references)), study.outline["synthetic"]
@@ -53,7 +55,8 @@ def sections(results: Results, version: str) -> list[Section]:
     return [Section("methods", "Methods", blocks), Section("references", "References", [works])]
 
 
-def _recordings(results: Results, version: str, references: References) -> Iterator[str]:
+def _recordings(results: Results, record: Mapping[str, Any], references: References) -> Iterator[str]:
+    version = record["versions"]["vocalmark"]
     yield references.after(f"The analysis ran in vocalmark {version}, a Snakemake workflow", [SNAKEMAKE])
     if any(corpus.outline["seconds"] for corpus in results.corpora.values()):
         yield "Audio was converted to 16 kHz mono."
@@ -62,14 +65,39 @@ def _recordings(results: Results, version: str, references: References) -> Itera
         if facts["synthetic"]:
             yield f"The corpus {name} is synthetic."
         sources = {
-            "annotations": facts["annotated"],
-            "an automatic segmenter": corpus.automatic,
+            "annotations": facts["annotated"] - facts["unchecked"],
+            "files of automatic segments, most of which no person had checked": facts["unchecked"],
+            "an automatic segmenter": facts["segmented"],
             "the sheet, which names a clip's speaker": facts["clips"],
         }
         if found := [
             f"from {source} ({wording.counted(n, 'recording')})" for source, n in sources.items() if n
         ]:
             yield f"In {name}, who vocalizes when came {wording.listed(found)}."
+        if count := facts["corrected"]:
+            yield f"Of the annotations, {count:,} still held automatic segments that no person had checked."
+        if facts["segmented"]:
+            yield from _segmenter(facts, version, record["bundles"][name]["segmenter"])
+        if count := len(corpus.to_check):
+            yield (
+                f"The segments of {wording.counted(count, 'recording')} were marked as possibly badly wrong. "
+                "The analyses kept them in."
+            )
+
+
+def _segmenter(facts: CorpusOutline, version: str, checksum: str) -> Iterator[str]:
+    which = f"the one shipped with vocalmark {version}" if facts["shipped"] else "a model that the lab chose"
+    yield f"The segmenter was {which} (bundle {checksum})."
+    if facts["completed"]:
+        yield f"In {wording.counted(facts['completed'], 'recording')} it added to an annotation of a part."
+    if facts["kinds"]:
+        yield "A further model gave the child's automatic segments their kinds."
+    if answers := facts["answers"]:
+        yield (
+            f"A listener named the speaker in {wording.counted(sum(answers), 'stretch', 'stretches')} of "
+            f"{wording.counted(len(answers), 'recording')}, from which the segmenter corrected the rest."
+        )
+    yield f"No person checked the automatic segments{' beyond that' * bool(answers)}."
 
 
 def _study(study: Study, references: References) -> Iterator[Block]:

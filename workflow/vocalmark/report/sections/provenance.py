@@ -8,6 +8,8 @@ from vocalmark.files import digest
 from vocalmark.report.blocks import Block, Section, Text, plain_table
 from vocalmark.report.results import Results
 
+BUNDLES = {"segmenter": "Segmenter", "kinds": "Model of kinds"}
+
 
 def section(results: Results, record: Mapping[str, Any]) -> Section:
     rows = [["vocalmark", f"{record['versions']['vocalmark']}, code {record['code']}"]]
@@ -16,6 +18,9 @@ def section(results: Results, record: Mapping[str, Any]) -> Section:
         rows.append(
             [f"Corpus {name}{' (synthetic)' * corpus.outline['synthetic']}", f"inputs {digest(checksums)}"]
         )
+        rows += [
+            [f"{BUNDLES[key]} of {name}", f"bundle {own}"] for key, own in record["bundles"][name].items()
+        ]
     for pinned in record["encoders"].values():
         source, _, revision = pinned.rpartition("@")
         rows.append(

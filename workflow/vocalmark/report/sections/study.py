@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from vocalmark.report import wording
 from vocalmark.report.blocks import Block, Section, Text
 from vocalmark.report.results import Study, Task
-from vocalmark.report.sections import audit, design, plots, tables
+from vocalmark.report.sections import audit, design, doubt, plots, tables
 from vocalmark.report.sections.analyses import Analysis
 
 
@@ -32,6 +32,7 @@ def _blocks(task: Task) -> Iterator[Block]:
         yield Text("No example was tested, so this task has no result.", "notice")
         return
     yield tables.results(task)
+    yield from doubt.blocks(task)
     yield from audit.blocks(task)
     yield from tables.details(task)
     yield from plots.blocks(task)

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from vocalmark.evaluation.subsets import WITHOUT_CHECK
 from vocalmark.report import wording
 from vocalmark.report.blocks import Block, Cell, Line, Section, Table, Text
 from vocalmark.report.results import Results, Row, Task
+from vocalmark.report.sections import doubt
 from vocalmark.report.sections.audit import verdict
 
 SCHEMA = {
@@ -15,6 +17,7 @@ SCHEMA = {
     "n_participants": pl.Int64(),
     **dict.fromkeys(("audit", "verdict", "synthetic"), pl.String()),
 }
+BESIDE = ("value", "low", "high", "n_participants")  # also given without the recordings to check
 
 
 def scope(results: Results) -> str:
@@ -33,7 +36,9 @@ def section(results: Results) -> Section:
         if tasks
         else Text("This project has no studies, so the report describes its recordings.")
     )
-    return Section("summary", "Summary", [*_synthetic(results), opening, *_quick(results)])
+    return Section(
+        "summary", "Summary", [*_synthetic(results), *doubt.notice(results), opening, *_quick(results)]
+    )
 
 
 def lines(results: Results) -> Iterator[str]:
@@ -48,6 +53,8 @@ def lines(results: Results) -> Iterator[str]:
             )
             found = f"{cell.text} in {children} ({cell.small[0]})"
         yield f"{task.study.name} / {task.name}{note}: {found}\n"
+        if others := doubt.without(task):
+            yield f"  {others.sentence}\n"
         yield f"  {verdict(task).text}\n"
 
 
@@ -80,20 +87,24 @@ def _table(tasks: list[Task]) -> Table:
         first = task.result(task.models[0], task.test_sets[0]) if task.test_sets else None
         what = Cell(task.label, [f"{task.study.name} / {task.name}" + ", synthetic data" * synthetic])
         row: Line = [what, "No result", wording.MISSING, judged]
+        others = doubt.without(task)
         if first:
+            cell = _result(task, first)
             row[1:3] = (
-                _result(task, first),
+                Cell(cell.text, [*cell.small, others.sentence]) if others else cell,
                 Cell(f"{first['n_participants']:,}", [] if task.only_children else ["with adults"]),
             )
         rows.append(row)
         place = {"study": task.study.name, "task": task.name, "synthetic": "yes" if synthetic else "no"}
+        if others and others.row:
+            place |= {f"{key}_{WITHOUT_CHECK}": others.row[key] for key in BESIDE}
         data.append((first or {}) | place | {"audit": judged.kind, "verdict": judged.text})
     return Table(
         "verdicts",
         "Results in children whom the model was not trained on, with 95% intervals.",
         ["Task", "Result", "Children", "Audit"],
         rows,
-        pl.DataFrame(data, schema=SCHEMA),
+        pl.DataFrame(data, schema=SCHEMA | {f"{key}_{WITHOUT_CHECK}": SCHEMA[key] for key in BESIDE}),
         words=4,
         note="The result and the audit are those of the model named first: auto where it ran, else the "
         "first in the study's list that is no baseline. It is never chosen by its test score. The audit "

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
+from vocalmark.evaluation.subsets import WITHOUT_CHECK
 from vocalmark.report import subsets, wording
 from vocalmark.report.blocks import Cell, Line, Table, plain_table
 from vocalmark.report.results import Row, Task
@@ -26,6 +27,13 @@ def results(task: Task) -> Table:
     return _wide(
         task, "results", caption, rows, ["model", "corpus"], task.type.statistics, note, folded=False
     )
+
+
+def results_without_check(task: Task) -> Table:
+    rows = task.statistics.filter(pl.col("low").is_not_null(), subset=WITHOUT_CHECK, unit=task.unit)
+    caption = "The same results without the recordings whose segments should be checked."
+    note = "These are the other recordings' predictions, from the same models: no model was fitted again."
+    return _wide(task, "without-check", caption, rows, ["model", "corpus"], task.type.statistics, note, False)
 
 
 def details(task: Task) -> Iterator[Table]:
