@@ -3,6 +3,7 @@
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -11,9 +12,11 @@ from matplotlib.ticker import MaxNLocator
 
 from vocalmark import intervals
 from vocalmark.analyses.cohort import Cohort, Member
-from vocalmark.corpus.recording import Recording
+from vocalmark.corpus.recording import CHECK, Recording
 from vocalmark.corpus.segments import KIND_GROUPS, KINDS, SPEECH_KINDS
 from vocalmark.corpus.sheet.values import as_text, spelling
+from vocalmark.evaluation.resampling import FEWEST_CHILDREN
+from vocalmark.evaluation.subsets import WITHOUT_CHECK
 from vocalmark.report import wording
 from vocalmark.report.blocks import Block, Cell, Plot, Table
 from vocalmark.report.figures import style
@@ -21,6 +24,7 @@ from vocalmark.report.results import Study
 from vocalmark.report.sections.analyses import Analysis
 
 COLUMN = "language_level"
+KEYS = ["speaker", "kind", "measure"]  # of a test
 SCHEMA = {
     **dict.fromkeys(("speaker", "kind", "measure", "level"), pl.String()),
     **dict.fromkeys(("value", "f", "p"), pl.Float64()),
@@ -33,7 +37,13 @@ MOST_LEVELS = 8  # columns of the report's table
 
 def table(cohort: Cohort) -> pl.DataFrame:
     rows = [row for row in cohort.rows if row.corpus == cohort.corpus and row.values.get(COLUMN) is not None]
-    return anovas(rows, cohort.recordings(rows))
+    found = anovas(rows, recordings := cohort.recordings(rows))
+    if all(sound := [recording.status != CHECK for recording in recordings]):
+        return found
+    others = anovas(list(compress(rows, sound)), list(compress(recordings, sound)))
+    tests = others.group_by(KEYS).agg(pl.first("f", "p"), n=pl.len())
+    tests = tests.rename({name: f"{name}_{WITHOUT_CHECK}" for name in ("f", "p", "n")})
+    return found.join(tests, KEYS, "left", maintain_order="left")
 
 
 def anovas(rows: Sequence[Member], recordings: Sequence[Recording]) -> pl.DataFrame:
@@ -105,12 +115,15 @@ def _test(groups: list[list[float]]) -> tuple[float, float]:
 
 
 def blocks(study: Study, found: pl.DataFrame) -> Iterator[Block]:
-    found, keys = found.drop_nulls("value"), ["speaker", "kind", "measure"]
-    summary = found.group_by(*keys, "level", maintain_order=True).agg(
-        pl.first("f", "p"), n=pl.len(), mean=pl.mean("value"), sd=pl.std("value")
+    found, beside = (
+        found.drop_nulls("value"),
+        [name for name in found.columns if name.endswith(WITHOUT_CHECK)],
+    )
+    summary = found.group_by(*KEYS, "level", maintain_order=True).agg(
+        pl.first("f", "p", *beside), n=pl.len(), mean=pl.mean("value"), sd=pl.std("value")
     )
     levels, rows = summary["level"].unique().sort().head(MOST_LEVELS).to_list(), []
-    for own in summary.partition_by(keys):
+    for own in summary.partition_by(KEYS):
         first = own.row(0, named=True)
         cells = {
             level: Cell(wording.mean_sd(mean, sd), [f"n = {n:,}"])
@@ -120,19 +133,33 @@ def blocks(study: Study, found: pl.DataFrame) -> Iterator[Block]:
             [f"{first['speaker'].capitalize()}, {first['kind']}", MEASURES[first["measure"]]]
             + [cells.get(level, wording.MISSING) for level in levels]
             + [wording.number(first["f"]), wording.p_value(first["p"])]
+            + ([_without_check(*(first[name] for name in beside))] if beside else [])
         )
     note = (
         "Mean (sd) over children, and a one-way ANOVA, with p not corrected for the number of rows. Counts "
         "are scaled to the median length of a recording. A child with no such utterance has no mean "
         "duration."
     )
-    header = ["Speaker and kind", "Measure", *levels, "F", "p"]
+    header = [
+        "Speaker and kind",
+        "Measure",
+        *levels,
+        "F",
+        "p",
+        *["Without the recordings to check"] * bool(beside),
+    ]
     yield Table("means", "Counts and durations by language level.", header, rows, summary, 2, note)
     data = found.filter(
         pl.col("level").is_in(levels), (pl.col("speaker") == "child") | (pl.col("kind") == "all")
     )
     note = "A box spans the quartiles, with the median inside; whiskers reach up to 1.5 times its height."
     yield Plot("boxes", "Counts and durations by language level.", draw(data), data, note)
+
+
+def _without_check(f: float | None, p: float | None, count: int | None) -> Cell:
+    if (count or 0) < FEWEST_CHILDREN:
+        return Cell("too few")
+    return Cell(f"F = {wording.number(f)}", [wording.p_value(p, True), f"n = {count:,}"])
 
 
 def draw(data: pl.DataFrame) -> Figure:

@@ -1,22 +1,24 @@
 """Each prosodic feature's correlation with each score, in the children who are not held out."""
 
 from collections.abc import Iterator, Mapping
-from itertools import groupby
+from itertools import compress, groupby
 
 import numpy as np
 import polars as pl
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
-from vocalmark.analyses.cohort import Cohort
-from vocalmark.corpus.recording import Example
+from vocalmark.analyses.cohort import Cohort, Member
+from vocalmark.corpus.recording import CHECK, Example
 from vocalmark.corpus.sheet.values import visit_ranks
 from vocalmark.evaluation.correlation import correlate
+from vocalmark.evaluation.resampling import FEWEST_CHILDREN
+from vocalmark.evaluation.subsets import WITHOUT_CHECK
 from vocalmark.features.store import read_features
 from vocalmark.report import wording
-from vocalmark.report.blocks import Block, Plot
+from vocalmark.report.blocks import Block, Cell, Line, Plot, Table
 from vocalmark.report.figures import style
-from vocalmark.report.results import Study
+from vocalmark.report.results import Row, Study
 from vocalmark.report.sections.analyses import Analysis, first_panels
 from vocalmark.study.sample import mean_row
 
@@ -29,6 +31,7 @@ SCHEMA = {
     "n_participants": pl.Int64,
 }
 SIGNIFICANT = 0.05
+STRONGEST = 3  # features of a task that are also shown without the recordings to check
 ROW_HEIGHT = 0.125  # inches
 MOST_COLUMNS = 4
 
@@ -37,13 +40,24 @@ def table(cohort: Cohort) -> pl.DataFrame:
     rows = [row for row in cohort.rows if not row.held_out]
     ranks = visit_ranks([row.values.get("visit") for row in rows])
     rows = [rows[number] for number in np.argsort(ranks, kind="stable")]  # shuffles pair visits in order
-    arrays, columns = read_features(
-        cohort.features, [Example(r, 0.0, r.duration) for r in cohort.recordings(rows)]
-    )
+    recordings = cohort.recordings(rows)
+    arrays, columns = read_features(cohort.features, [Example(r, 0.0, r.duration) for r in recordings])
     means = np.array([mean_row(array) for array in arrays])
+    found = _correlations(cohort, rows, means, columns)
+    if all(sound := [recording.status != CHECK for recording in recordings]):
+        return found
+    others = _correlations(cohort, list(compress(rows, sound)), means[sound], columns, FEWEST_CHILDREN)
+    return found.join(others, ["task", "feature"], "left", suffix=f"_{WITHOUT_CHECK}", maintain_order="left")
+
+
+def _correlations(
+    cohort: Cohort, rows: list[Member], means: np.ndarray, columns: list[str], fewest: int = 0
+) -> pl.DataFrame:
     tables = [pl.DataFrame(schema=SCHEMA)]
     for task in (task for task, classes in cohort.classes.items() if len(classes) <= 2):
         own = [row for row in rows if task in row.labels]
+        if (children := len({row.participant for row in own})) < fewest:
+            continue
         labels, child = (
             np.array([row.labels[task] for row in own], dtype=float),
             np.array([row.unit for row in own]),
@@ -56,7 +70,6 @@ def table(cohort: Cohort) -> pl.DataFrame:
             cohort.seed,
             visit_ranks([row.values.get("visit") for row in own]),
         )
-        children = len({row.participant for row in own})
         tables.append(
             pl.DataFrame(
                 {"task": task, "feature": columns, **found._asdict(), "n_participants": children},
@@ -79,6 +92,27 @@ def blocks(study: Study, found: pl.DataFrame) -> Iterator[Block]:
         "the correction compares with each shuffle's largest correlation. With two classes, a positive r "
         f"means a higher value in the one that sensitivity refers to.{more}",
     )
+    if f"r_{WITHOUT_CHECK}" in found:
+        yield _without_check(study, found)
+
+
+def _without_check(study: Study, found: pl.DataFrame) -> Table:
+    strongest = found.drop_nulls("r").sort(-pl.col("r").abs(), maintain_order=True)
+    data = strongest.group_by("task", maintain_order=True).head(STRONGEST).sort("task", maintain_order=True)
+
+    def cell(row: Row, suffix: str) -> Cell:
+        r, p, count = (row[name + suffix] for name in ("r", "p_corrected", "n_participants"))
+        if r is None:
+            return Cell("too few")
+        return Cell(wording.number(r), [wording.p_value(p, True), wording.children(count)])
+
+    rows: list[Line] = [
+        [study.labels[row["task"]], _words(row["feature"]), cell(row, ""), cell(row, f"_{WITHOUT_CHECK}")]
+        for row in data.iter_rows(named=True)
+    ]
+    header = ["Target", "Feature", "r", "r without the recordings to check"]
+    caption = "The strongest correlations, with and without the recordings whose segments should be checked."
+    return Table("without-check", caption, header, rows, data, 2, "Each p allows for all the features.")
 
 
 def draw(data: pl.DataFrame, labels: Mapping[str, str]) -> Figure:
