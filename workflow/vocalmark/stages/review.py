@@ -14,7 +14,7 @@ from vocalmark import intervals, layout
 from vocalmark.corpus.ingest import placeless, read_recordings
 from vocalmark.corpus.inventory import Inventory
 from vocalmark.corpus.recording import OK
-from vocalmark.files import digest, read_json, write_json
+from vocalmark.files import digest, read_json
 from vocalmark.layout import Output
 from vocalmark.review.files import ReviewFolder
 from vocalmark.segmenter.verdict import Verdict
@@ -27,8 +27,7 @@ from vocalmark.tables.export import write_csv
 
 log = logging.getLogger(__name__)
 COLUMNS = {"recording": str, "status": str, "doubt": float, "file": str, "note": str}
-QUESTIONS = {"recording": str, "start": float, "end": float, "speaker": str}
-KEYS = ".keys.json"  # in the folder: by recording, a digest of what its files were written from
+KEYS = "keys"  # in the folder's ledger: by recording, a digest of what its files were written from
 RESERVED = re.compile(r'[<>:"/\\|?*%\x00-\x1f]|^\.')  # in a file's name, on some system
 
 
@@ -47,6 +46,8 @@ class Review:
     def run(self, listing: Path) -> None:
         import polars as pl
 
+        from vocalmark.review.questions import question_table, to_ask
+
         folder, questions = listing.with_suffix(""), listing.with_name(Path(layout.QUESTIONS).name)
         verdicts = {
             name: Verdict(**own) for job in self.automatic for name, own in read_json(job / VERDICTS).items()
@@ -57,28 +58,30 @@ class Review:
             (name, own.status, round(own.doubt, 4), f"{folder.name}/{file_stem(name)}.TextGrid", own.note)
             for name, own in sorted(ranked, key=lambda item: item[1].status == OK and not item[1].note)
         ]
-        asked = [(name, round(a, 3), round(b, 3), None) for name, own in ranked for a, b in own.questions]
-        tables = {listing: (rows, COLUMNS)} | ({questions: (asked, QUESTIONS)} if verdicts else {})
+        tables = {listing: pl.DataFrame(rows, schema=COLUMNS, orient="row")}
+        if verdicts:
+            tables[questions] = question_table({name: to_ask(own.questions) for name, own in ranked})
         with TemporaryDirectory() as scratch:
-            for path, (lines, schema) in tables.items():
-                write_csv(pl.DataFrame(lines, schema=schema, orient="row"), Path(scratch, path.name))
+            for path, table in tables.items():
+                write_csv(table, Path(scratch, path.name))
             copy_out({path: Path(scratch, path.name) for path in tables}, listing)
 
     def _write_files(self, folder: Path, verdicts: Mapping[str, Verdict]) -> None:
         """Those of a recording that has not changed are not touched: someone may have them open."""
-        review, keys = ReviewFolder(folder, [folder / name for name in self.named]), {}
-        before = read_json(folder / KEYS) if (folder / KEYS).exists() else {}
+        review = ReviewFolder(folder, [folder / name for name in self.named])
         for recording in read_recordings(self.automatic):
-            name, stem = recording.name, file_stem(recording.name)
-            uncertain, media = verdicts[name].uncertain, self.media[name]
-            keys[stem] = digest([self.code, placeless(recording), uncertain, media])
-            if keys[stem] != before.get(stem) or not all(path.exists() for path in review.files(stem)):
-                if before.pop(stem, None):  # a job that is killed must not leave the old key on new files
-                    write_json(folder / KEYS, before)
-                for path in review.write(stem, recording, intervals.as_spans(uncertain), Path(media)):
-                    log.warning("%s has been edited, and is left as it is.", path)
-        if keys:
-            write_json(folder / KEYS, keys)
+            stem, media = file_stem(recording.name), self.media[recording.name]
+            uncertain = verdicts[recording.name].uncertain
+            key = digest([self.code, placeless(recording), uncertain, media])
+            if key == (old := review.section(KEYS).get(stem)) and all(map(Path.exists, review.files(stem))):
+                continue
+            if old:  # a job that is killed must not leave the old key on new files
+                review.note(KEYS, stem, None)
+            for path in review.write(stem, recording, intervals.as_spans(uncertain), Path(media)):
+                log.warning("%s has been edited, and is left as it is.", path)
+            review.note(KEYS, stem, key)
+        if verdicts:
+            review.save()
 
 
 def plan_review(jobs: Jobs, corpus: Inventory, batches: Sequence[Batch]) -> None:
