@@ -20,12 +20,12 @@ from vocalmark.segmenter.frames.remix import lower_formants
 Range = tuple[float, float]
 # For each kind of person: its share, whose voice it takes, and the factor on the formants.
 CHILDREN = {
-    "child": (0.44, "child", (0.97, 1.1)),
-    "younger": (0.27, "child", (1.08, 1.34)),
-    "shrunk": (0.18, "woman", (1.25, 1.52)),
-    "infant": (0.11, "infant", (0.82, 1.1)),
+    "child": (0.44, "child", (0.96, 1.09)),
+    "younger": (0.24, "child", (1.08, 1.34)),
+    "shrunk": (0.17, "woman", (1.25, 1.52)),
+    "infant": (0.15, "infant", (0.82, 1.1)),
 }
-ADULTS = {"woman": (0.84, "woman", (0.92, 1.05)), "man": (0.16, "man", (0.95, 1.18))}
+ADULTS = {"woman": (0.84, "woman", (0.93, 1.06)), "man": (0.16, "man", (0.95, 1.18))}
 SMALLNESS = {"infant": 0.5, "child": 0.2, "woman": 0.0, "man": -0.16}  # log of formants over a woman's
 YEARLY = 0.015  # of it, that a child loses after the age of six
 HIGHEST = {"man": 0.9, "woman": 0.65}  # log of the most by which the pitch is raised; a child's is the least
@@ -81,7 +81,7 @@ class People:
     def __init__(self, pool: Pool) -> None:
         self.groups = {name: [each for each in pool.speakers if each.group == name] for name in SMALLNESS}
         # Where a source has children, its adults alone differ from them in nothing but age.
-        fair = {speaker.source for speaker in self.groups["child"]}
+        self.fair = fair = {speaker.source for speaker in self.groups["child"]}
         self.shares = {}
         for name, speakers in self.groups.items():
             weights, totals = [min(speaker.seconds, 40) ** 0.75 for speaker in speakers], Counter[str]()
@@ -103,8 +103,8 @@ class People:
             usual = 255 * math.exp(1.1 * (person.smallness - 0.18) + rng.normal(0, 0.1))
         else:
             usual = between(rng, *((170, 260) if group == "woman" else (100, 170)))
-        pitch = usual if rng.random() < 0.4 else None
-        return Person(person.speaker, child, person.scale, pitch, rng.uniform(0.15, 0.45 if child else 0.65))
+        pitch = usual if rng.random() < 0.28 else None
+        return Person(person.speaker, child, person.scale, pitch, rng.uniform(0.05, 0.4 if child else 0.65))
 
 
 def _melody(hertz: float, sung: bool, rng: np.random.Generator) -> Melody:

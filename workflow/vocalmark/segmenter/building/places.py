@@ -71,13 +71,13 @@ class Places:
         self.lasting = [sound for sound in (*pool.noises, *pool.music) if len(sound.samples) > 3 * RATE]
 
     def draw(self, rng: np.random.Generator) -> Place:
-        top = rng.choice([rng.uniform(3300, 4200), rng.uniform(5000, 7600), 7900], p=[0.22, 0.25, 0.53])
+        top = rng.choice([rng.uniform(3300, 4200), rng.uniform(5000, 7600), 7900], p=[0.28, 0.22, 0.5])
         return Place(
             self.rooms[rng.integers(ROOMS)] if rng.random() < 0.8 else [],
             -rng.uniform(4, 38) if rng.random() < 0.9 else -rng.uniform(38, 80),
             between(rng, 1, 5.5),
             (rng.uniform(80, 400) if rng.random() < 0.35 else 20, top),
-            between(rng, 0.04, 0.5),
+            between(rng, 0.04, 0.4),
             _any(self.lasting, rng) if self.lasting and rng.random() < 0.35 else None,
         )
 
@@ -113,10 +113,16 @@ class Places:
 def recorded(samples: np.ndarray, place: Place, rng: np.random.Generator) -> np.ndarray:
     """With the place's background, through its microphone. Speech comes in at a level of 1."""
     count, size = len(samples), fft.next_fast_len(len(samples), real=True)
-    samples = samples + hiss(count, rng) * np.float32(decibels(place.noise))
+    background = hiss(count, rng) * np.float32(decibels(place.noise))
+    if rng.random() < 0.3:  # it swells and fades
+        swell = decibels(rng.normal(0, rng.uniform(1, 5), int(count / RATE * between(rng, 1, 15)) + 2))
+        background *= np.interp(np.linspace(0, len(swell) - 1, count), np.arange(len(swell)), swell)
     if place.bed is not None:
         bed = np.resize(np.roll(place.bed, -rng.integers(len(place.bed)))[:count], count)
-        samples += bed * np.float32(decibels(-rng.uniform(6, 32)) / level(place.bed))
+        background += bed * np.float32(decibels(-rng.uniform(6, 32)) / level(place.bed))
+    for first in rng.integers(count, size=rng.poisson(count / RATE) * (rng.random() < 0.15)):
+        background[first : first + round(between(rng, 0.03, 0.5) * RATE)] *= 0.01  # a codec drops it
+    samples = samples + background
     hertz, (low, top) = fft.rfftfreq(size, 1 / RATE).astype(np.float32), place.band
     passed = 1 / (1 + (low / (hertz + 1)) ** 4) / (1 + np.minimum(hertz / np.float32(top), 2) ** 50)
     samples = fft.irfft(fft.rfft(samples, size) * colour(size, place.colouring, rng) * passed, size)[:count]

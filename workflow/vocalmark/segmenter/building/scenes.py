@@ -85,8 +85,8 @@ class Stage:
             if (end := now + len(sound) / RATE) > 0:
                 turns.append(Turn(max(now, 0), min(end, seconds), people[who]))
             now, last = max([end, *(turn.end for turn in turns[-2:])]) + rng.exponential(talk.pause), who
-        for _ in range(rng.poisson(place.busy * seconds) + (not people)):
-            add(self.places.sound(rng), rng.uniform(-1, seconds - 0.5), rng.uniform(-22, 2))
+        for _ in range(rng.poisson(place.busy * seconds) + 2 * (not people)):
+            add(self.places.sound(rng), rng.uniform(-0.5, seconds - 0.3), rng.uniform(-20, 3))
         samples = recorded(samples, place, rng)
         samples[len(samples) // 2 :] *= decibels(-talk.fall)
         return Scene(samples, turns)

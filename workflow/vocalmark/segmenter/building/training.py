@@ -12,6 +12,7 @@ from torch.nn import functional
 from vocalmark.features.encoders.hardware import device
 from vocalmark.intervals import as_spans
 from vocalmark.models.training import Trainer, tensor
+from vocalmark.segmenter.building.muon import Muon
 from vocalmark.segmenter.building.people import Person
 from vocalmark.segmenter.building.pool import Pool
 from vocalmark.segmenter.building.scenes import Scene, Stage, Talk
@@ -20,10 +21,12 @@ from vocalmark.segmenter.shipped.network import Network, states_loss
 from vocalmark.segmenter.shipped.spectra import spectra
 
 FRAMES = 150  # of a scene
-FAMILIES = 6  # of a batch. Each has two scenes, so that a voice is heard again; one more scene has no voice
+FAMILIES = 6  # of a batch. Each has two scenes, so that a voice is heard again
+EMPTY, PLACES = 3, 4  # a batch's further scenes, with no voice; its places
+TALK = Talk([1, 1], lengths=(0.45, 2.0), pause=0.35, overlaps=0.15)
 BATCHES = 25  # of an epoch
 LEAST_STEPS = 5  # of a turn's own, for its voice to be judged
-LEARNING_RATE = 0.003
+LEARNING_RATE, DECAY = 0.003, 0.05
 SHARPNESS = 10.0  # log-odds of being the same person, for each unit of cosine
 SMALLNESS_SCALE = 6.0
 
@@ -37,10 +40,11 @@ class Batch(NamedTuple):
 
 def train(pool: Pool, epochs: int, seed: int, checkpoint: Path | None = None) -> Network:
     torch.manual_seed(seed)
+    torch.set_flush_denormal(True)  # which a processor is slow to compute with
     stage, network = Stage(pool, seed), Network().to(device())
     Trainer(
         network,
-        torch.optim.AdamW(network.parameters(), LEARNING_RATE, weight_decay=0.05, fused=True),
+        Muon(network, [each for each in network.parameters() if each.ndim > 1][1:-1], LEARNING_RATE, DECAY),
         lambda rng: (_batch(list(_scenes(stage, rng))) for _ in range(BATCHES)),
         lambda batch, epoch: _loss(network, batch),
         epochs,
@@ -54,14 +58,14 @@ def train(pool: Pool, epochs: int, seed: int, checkpoint: Path | None = None) ->
 
 
 def _scenes(stage: Stage, rng: np.random.Generator) -> Iterator[Scene]:
-    seconds, talk = FRAMES / FRAME_RATE, {"lengths": (0.45, 2.0), "pause": 0.3, "overlaps": 0.15}
+    seconds = FRAMES / FRAME_RATE
+    # Families share places, or the sound of a place would tell them apart.
+    places = [stage.places.draw(rng) for _ in range(PLACES)]
     for _ in range(FAMILIES):
         ages = [[True, False], [False, False], [True, True]][rng.choice(3, p=[0.76, 0.17, 0.07])]
-        people, place = [stage.people.draw(child, rng) for child in ages], stage.places.draw(rng)
-        for _ in range(2):
-            yield stage.play(people, Talk([1, 1], **talk), place, seconds, rng)  # type: ignore[arg-type]
-            place = place if rng.random() < 0.5 else stage.places.draw(rng)
-    yield stage.play([], Talk([]), stage.places.draw(rng), seconds, rng)
+        people = [stage.people.draw(child, rng) for child in ages]
+        yield from (stage.play(people, TALK, places[n], seconds, rng) for n in rng.integers(PLACES, size=2))
+    yield from (stage.play([], TALK, stage.places.draw(rng), seconds, rng) for _ in range(EMPTY))
 
 
 def _batch(scenes: list[Scene]) -> Batch:

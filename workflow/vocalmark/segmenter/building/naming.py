@@ -1,0 +1,66 @@
+"""Training the naming on visits by speakers whom the network that heard them was not trained on."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
+
+from vocalmark.features.encoders.hardware import device
+from vocalmark.models.training import Trainer, shuffled_batches, tensor
+from vocalmark.segmenter.grid import ADULT, CHILD
+from vocalmark.segmenter.shipped.naming import Naming
+from vocalmark.segmenter.shipped.pieces import Pieces
+
+EPOCHS, BATCH, LEARNING_RATE = 30, 16, 0.005
+AGE_KNOWN, AGE_ERROR = 0.5, 0.35  # share of visits; log spread of the age that a body's size suggests
+DRIFT, BLUR = 0.5, 0.7  # a new place's shift of the log-odds; the most noise that is added to voice prints
+
+
+class Lesson(NamedTuple):
+    pieces: Pieces
+    labels: np.ndarray  # [frame, (child, adult, nonverbal)]
+    age_months: float
+
+
+def train_naming(lessons: Sequence[Lesson], seed: int) -> Naming:
+    torch.manual_seed(seed)
+    naming, usable = Naming().to(device()), [lesson for lesson in lessons if len(lesson.pieces.spans)]
+    heard = [
+        np.array([own.labels[a:b, [CHILD, ADULT]].sum(axis=0) for a, b in own.pieces.spans]) for own in usable
+    ]
+
+    def batches(rng: np.random.Generator) -> Iterator[list[torch.Tensor]]:
+        for rows in shuffled_batches(len(usable), BATCH, rng):
+            varied = zip(*(_varied(usable[row].pieces, heard[row], rng) for row in rows), strict=True)
+            ages = np.array([usable[row].age_months for row in rows]) * rng.lognormal(0, AGE_ERROR, len(rows))
+            ages[rng.random(len(rows)) > AGE_KNOWN] = np.nan
+            yield [*(pad_sequence([*map(tensor, own)], batch_first=True) for own in varied), tensor(ages)]
+
+    def loss(batch: list[torch.Tensor], epoch: int) -> torch.Tensor:
+        spans, signs, prints, frames, ages = batch
+        odds = naming(spans, signs, prints, ages)
+        wrong = frames[..., 0] * functional.softplus(-odds) + frames[..., 1] * functional.softplus(odds)
+        return (wrong.sum(dim=1) / (frames.sum(dim=(1, 2)) + 100)).mean()
+
+    def rate(epoch: int) -> float:
+        return (1 + math.cos(math.pi * epoch / EPOCHS)) / 2
+
+    optimizer = torch.optim.AdamW(naming.parameters(), LEARNING_RATE, weight_decay=0.02)
+    Trainer(
+        naming, optimizer, batches, loss, EPOCHS, seed, rate=rate, clip_norm=1.0, mixed_precision=False
+    ).run()
+    return naming
+
+
+def _varied(pieces: Pieces, frames: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+    """Perhaps an excerpt, as of a short file, and with voices less distinct, as real ones are."""
+    count = len(frames) if rng.random() < 0.75 else math.ceil(len(frames) ** rng.random())
+    kept = slice(first := rng.integers(len(frames) - count + 1), first + count)
+    spans, signs, prints = pieces.take(kept)
+    prints = prints + rng.normal(0, rng.uniform(0, BLUR) / math.sqrt(prints.shape[1]), prints.shape)
+    signs = signs + rng.normal(0, DRIFT) * np.array([1, 0.25, 0, 0, 0])
+    return spans, signs, prints / np.linalg.norm(prints, axis=1, keepdims=True), frames[kept]
