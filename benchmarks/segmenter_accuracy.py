@@ -1,114 +1,127 @@
-"""How well `frames` segments children that it has not heard.
+"""How well the shipped segmenter does on real sound, and on assembled conversations.
 
-    python -m benchmarks.segmenter_accuracy SHEET WORK_FOLDER [Snakemake's options]
+    python -m benchmarks.segmenter_accuracy DATA WORK_FOLDER [--study]
 
-SHEET lists annotated conversations, with `pitch_range`. Each half of it trains a segmenter for the other.
+DATA holds real/ and dyads/. With --study, `pitch_range` is also estimated from both kinds of segment.
 """
 
-import shutil
+import csv
 import sys
 from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-import polars as pl
-import yaml
+import numpy as np
 
 import vocalmark
 from benchmarks import inputs, timing
+from benchmarks.listening import Known, answered, family, heard, opened, uar
 from vocalmark.corpus.annotations import read_annotation
-from vocalmark.corpus.audio.media import probe
-from vocalmark.corpus.segments import Segment
+from vocalmark.corpus.segments import Segment, spans_of
+from vocalmark.intervals import as_spans, intersect, total
+from vocalmark.segmenter import SHIPPED
+from vocalmark.segmenter.completing import open_segmenter
 from vocalmark.segmenter.rates import STATISTICS, components
+from vocalmark.segmenter.streaming import Segmenter
+from vocalmark.segmenter.verdict import BADLY_WRONG
 
 LABELLED = 30.0  # s
 SHOWN = ("detection_error", "identification_error", "f1_child", "f1_overlap", "recall_cry")
-OTHER = {"first": "second", "second": "first"}
 
 
-def bundle_for(half: str) -> str:
-    return f"results/models/without_{half}/diarization/frames"
+def labelled(known: Known, whole_turns: bool = False) -> Known:
+    """With labels for the start. Whole turns last until the next begins, as a transcript's do."""
+    recording, truth = known
+    given = [each._replace(end=min(each.end, LABELLED)) for each in truth if each.start < LABELLED]
+    if whole_turns:
+        ends = [*(each.start for each in given[1:]), LABELLED]
+        given = [each._replace(end=max(each.end, end)) for each, end in zip(given, ends, strict=True)]
+    return replace(recording, segments=given, annotated=as_spans([0, LABELLED])), truth
 
 
-def cross_fit(halves: dict[str, pl.DataFrame], work: Path) -> None:
-    corpora, studies = {}, {}
-    for half, rows in halves.items():
-        rows.write_csv(work / f"{half}.csv")
-        rows.drop("annotation").write_csv(work / f"{half}_raw.csv")
-        corpora[half] = {"recordings": f"{half}.csv"}
-        corpora[f"{half}_raw"] = {"recordings": f"{half}_raw.csv", "segmenter": bundle_for(half)}
-        study = {"corpus": OTHER[half], "test_corpora": [half], "splits": {"method": "external"}}
-        studies[f"without_{half}"] = study | {
-            "tasks": {"diarization": {"target": "diarization"}},
-            "models": ["frames"],
+def of_family(segmenter: Segmenter, rooms: Sequence[Known]) -> Iterator[str]:
+    def after(rounds: int, mistakes: float = 0, seed: int = 0) -> float:
+        return uar((room[1], answered(segmenter, room, rounds, mistakes, seed).segments) for room in rooms)
+
+    def rest(rooms: Iterable[Known]) -> float:
+        return uar(
+            ([s for s in truth if s.start > LABELLED], segmenter.segment(r).segments) for r, truth in rooms
+        )
+
+    yield f"family, UAR: {after(0):.2f}, {', '.join(segmenter.segment(r).verdict.status for r, _ in rooms)}"
+    yield f"- told an age of 66 months: {uar((t, segmenter.segment(r, 66).segments) for r, t in rooms):.2f}"
+    yield f"- after 8, 16 and 24 answers: {after(1):.2f}, {after(2):.2f}, {after(3):.2f}"
+    yield f"- after 24, one in ten mistaken: {np.mean([after(3, 0.1, seed) for seed in range(5)]):.2f}"
+    turns = rest(labelled(room, whole_turns=True) for room in rooms)
+    yield f"- after the first 30 s: {rest(rooms):.2f}, and {turns:.2f} with those labelled as whole turns"
+
+
+def of_infant_and_adults(segmenter: Segmenter, real: Path, work: Path) -> Iterator[str]:
+    clips = [opened(path, work) for path in sorted(real.glob("infant/*CHN*.flac"))]
+    shares = np.array([heard(segmenter.segment(clip).segments, 0, clip.duration) for clip in clips])
+    yield f"infant's clips that are mostly the child's: {(shares[:, 0] > shares[:, 1]).sum()} of {len(clips)}"
+    seconds = {}
+    for name in ("parents/*", "meetings/*", "infant/*AN"):
+        found = [segmenter.segment(opened(path, work)) for path in sorted(real.glob(f"{name}.flac"))]
+        seconds[name] = [sum(total(spans_of(own.segments, *who)) for own in found) for who in (["child"], [])]
+        sure = sum(own.verdict.child_found for own in found)
+        yield f"{name}: {np.divide(*seconds[name]):.1%} to a child, surely found in {sure} of {len(found)}"
+    yield f"all the adults' speech: {np.divide(*np.sum(list(seconds.values()), axis=0)):.1%} given to a child"
+
+
+def of_dyads(segmenter: Segmenter, rows: inputs.Sheet, work: Path) -> Iterator[str]:
+    def seconds(truth: list[Segment], found: list[Segment], start: float = 0) -> Counter[str]:
+        return Counter(components(truth, found, intersect([start, np.inf], [0, recording.duration])))
+
+    sums: dict[str, Counter[str]] = {}
+    bad, checked = [], []
+    for row in rows:
+        known = recording, truth = opened(row["audio"], work), read_annotation(row["annotation"]).segments
+        belief = segmenter.shipped.listen(recording)
+        found, verdict = segmenter.decide(recording, belief)
+        own = {
+            "nothing": seconds(truth, found),
+            "the age": seconds(truth, segmenter.segment(recording, float(row["age_months"])).segments),
+            "8 answers": seconds(truth, answered(segmenter, known, 1).segments),
+            "nothing, after 30 s": seconds(truth, found, LABELLED),
+            "labels, after 30 s": seconds(
+                truth, segmenter.decide(labelled(known)[0], belief).segments, LABELLED
+            ),
         }
-    (work / "config.yaml").write_text(yaml.safe_dump({"corpora": corpora, "studies": studies}))
-    timing.vocalmark("run", work, *sys.argv[3:])
+        sums = {name: sums.get(name, Counter()) + own[name] for name in own}
+        bad.append(STATISTICS["identification_error"](own["nothing"]) > BADLY_WRONG)
+        checked.append(verdict.status == "check")
+    yield f"| dyads, given | {' | '.join(SHOWN)} |"
+    for name, own_sums in sums.items():
+        yield f"| {name} | {' | '.join(f'{STATISTICS[shown](own_sums):.3f}' for shown in SHOWN)} |"
+    caught = np.logical_and(bad, checked).sum()
+    yield f"{sum(checked)} of {len(rows)} are `check`, with {caught} of the {sum(bad)} badly wrong ones"
 
 
-def errors(halves: dict[str, pl.DataFrame], work: Path, bundle: bool, adapt: bool) -> str:
-    """With `adapt`, the first 30 s are given as labels, and the rest is scored."""
-    seconds: Counter[str] = Counter()
-    for half, rows in halves.items():
-        for row in rows.to_dicts():
-            truth, start = read_annotation(Path(row["annotation"])).segments, 0.0
-            if adapt:
-                given = [s._replace(end=min(s.end, LABELLED)) for s in truth if s.start < LABELLED]
-                pl.DataFrame(given).drop("source").write_csv(work / "labels.csv")
-                found = vocalmark.segment(
-                    row["audio"], work / bundle_for(half) if bundle else None, work / "labels.csv"
-                )
-                start = LABELLED
-            else:
-                found = (
-                    vocalmark.load_results(work)
-                    .segments(f"{half}_raw")
-                    .filter(recording=row["recording"])
-                    .drop("recording")
-                )
-            span = [[start, probe(Path(row["audio"])).duration]]
-            seconds.update(components(truth, [Segment(*each) for each in found.rows()], span))
-    return " | ".join(f"{STATISTICS[name](seconds):.3f}" for name in SHOWN)
-
-
-def severity(halves: dict[str, pl.DataFrame], work: Path, automatic: bool) -> float:
-    rows = [
-        row | {"annotation": work / f"results/corpora/{half}_raw/review/{row['recording']}.TextGrid"}
-        if automatic
-        else row
-        for half, own in halves.items()
-        for row in own.to_dicts()
-    ]
-    study = {
-        "preset": "severity",
-        "corpus": "fresh",
-        "tasks": {"t": {"target": "pitch_range"}},
-        "models": ["auto"],
-    }
-    folder = inputs.project(work / f"severity_{automatic}", rows, {"s": study | {"splits": {"repeats": 10}}})
-    timing.vocalmark("run", folder, "results/studies/s/statistics.parquet", *sys.argv[3:])
-    found = (
-        vocalmark.load_results(folder).statistics("s").filter(subset="all", unit="recording", statistic="r")
-    )
-    shutil.rmtree(folder)
-    return found["value"].item()
+def pitch_range(rows: inputs.Sheet, folder: Path) -> float:
+    """From sound to report with one command."""
+    study = {"preset": "severity", "corpus": "fresh", "tasks": {"t": {"target": "pitch_range"}}}
+    study |= {"models": ["auto"], "splits": {"repeats": 10}}
+    timing.vocalmark("run", inputs.project(folder, rows, {"s": study}))
+    statistics = vocalmark.load_results(folder).statistics("s")
+    return statistics.filter(subset="all", unit="recording", statistic="r")["value"].item()
 
 
 if __name__ == "__main__":
-    sheet, work = Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve()
-    table = pl.read_csv(sheet, infer_schema=False)
-    table = table.with_columns(
-        **{name: f"{sheet.parent}/" + pl.col(name) for name in ("audio", "annotation")}
-    )
-    halves = {"first": table[: len(table) // 2], "second": table[len(table) // 2 :]}
+    data, work = (Path(name).resolve() for name in sys.argv[1:3])
     work.mkdir(parents=True, exist_ok=True)
-    cross_fit(halves, work)
-    print(f"| | {' | '.join(SHOWN)} |")
-    for name, how in {
-        "a bundle": (True, False),
-        "a bundle and 30 s": (True, True),
-        "30 s alone": (False, True),
-    }.items():
-        print(f"| {name} | {errors(halves, work, *how)} |", flush=True)
-    for automatic in (True, False):
-        r = severity(halves, work, automatic)
-        print(f"pitch_range from {'automatic' if automatic else 'annotated'} segments: r = {r:.3f}")
+    shipped, sheet = open_segmenter(SHIPPED), (data / "dyads" / "recordings.csv").read_text().splitlines()
+    dyads = [
+        row | {key: data / "dyads" / row[key] for key in ("audio", "annotation")}
+        for row in csv.DictReader(sheet)
+    ]
+    if "--study" in sys.argv:
+        bare = [{key: value for key, value in row.items() if key != "annotation"} for row in dyads]
+        for source, own in (("automatic", bare), ("annotated", dyads)):
+            print(
+                f"pitch_range from {source} segments: r = {pitch_range(own, work / source):.3f}", flush=True
+            )
+    print(*of_family(shipped, list(family(data / "real", work))), sep="\n", flush=True)
+    print(*of_infant_and_adults(shipped, data / "real", work), sep="\n", flush=True)
+    print(*of_dyads(shipped, dyads, work), sep="\n")

@@ -5,21 +5,11 @@ import shutil
 from pathlib import Path
 
 import polars as pl
-import pytest
-
-from vocalmark.bundle.folder import Bundle
-from vocalmark.errors import UserError
-from vocalmark.features.encoders.checkpoints import pin
-from vocalmark.segmenter import SHIPPED
 
 from projects import read_rows, rows_of, vocalmark, write_config, write_rows
 
 
 def test_a_change_to_one_recording_or_its_answers_segments_it_alone(tmp_path, cohort):
-    try:
-        pin(*Bundle.open(SHIPPED).encoders)
-    except UserError as error:
-        pytest.skip(str(error))
     project, media = tmp_path / "study", tmp_path / "media"
     media.mkdir()
     *sounds, spare = (Path(row["audio"]) for row in rows_of(cohort)[:8:2])

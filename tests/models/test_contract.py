@@ -87,7 +87,7 @@ def fit(encoders):
     return fitted
 
 
-@pytest.mark.parametrize("name", sorted(MODELS.keys() - {"frames"}))
+@pytest.mark.parametrize("name", sorted(MODELS.keys() - {"frames", "shipped"}))
 def test_a_model_learns_a_planted_effect_and_predicts_the_same_when_reloaded(name, fit, tmp_path):
     model, (rows, truth) = fit(name, TWO, data_of(name, TWO)), new_rows(name, TWO)
     predicted = model.predict(rows)

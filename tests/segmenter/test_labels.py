@@ -1,18 +1,17 @@
 import subprocess
 import sys
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from vocalmark.corpus.recording import Recording
-from vocalmark.corpus.segments import Segment
-from vocalmark.errors import UserError
+from vocalmark.corpus.segments import ANSWERS, Answer, Segment
 from vocalmark.segmenter.grid import BLOCK, ENCODED, blocks
 from vocalmark.segmenter.segments import frame_labels, to_segments, uncertain, with_human_labels
-from vocalmark.segmenter.streaming import Segmenter
+from vocalmark.segmenter.verdict import frame_doubt
 
 
 def recording(segments, annotated, duration=10.0):
@@ -47,8 +46,8 @@ def test_short_pauses_are_bridged_and_blips_dropped():
 def test_the_least_certain_stretch_comes_first():
     probabilities = np.zeros((1000, 3))
     probabilities[100:200, 0], probabilities[400:500, 1], probabilities[700:800, 1] = 0.7, 0.45, 0.99
-    assert uncertain(probabilities).tolist() == [[8, 10], [2, 4]]
-    assert not len(uncertain(np.zeros((0, 3))))
+    assert uncertain(frame_doubt(probabilities, probabilities)).tolist() == [[8, 10], [2, 4]]
+    assert not len(uncertain(np.zeros(0)))
 
 
 def test_human_labels_replace_automatic_ones():
@@ -81,13 +80,31 @@ def test_blocks_cover_every_frame_once(count):
     assert all(min(count, BLOCK // 4) <= stop - first <= BLOCK for first, stop in spans)
 
 
-def test_too_few_labels_are_refused_with_what_to_do():
-    with pytest.raises(UserError) as error:
-        Segmenter(None).adapt(recording([Segment(0, 4, "adult")], [0, 4]))
-    assert "0.0 s of the child" in error.value.problems[0]
-    assert "covers 4.0 s" in error.value.problems[1]
-    with pytest.raises(UserError, match="about 30 s"):
-        Segmenter(None).segment(recording([], [0, 0]))
+stretches = st.tuples(st.integers(0, 240), st.integers(1, 60), st.sampled_from(ANSWERS))
+
+
+@given(st.lists(stretches, max_size=8), st.integers(0, 100))
+def test_answers_hold_as_given_whatever_the_model_says(stretches, seed):
+    answers = [Answer(first / 50, (first + length) / 50, who) for first, length, who in stretches]
+    segments = to_segments(np.random.default_rng(seed).random((60, 4)).repeat(5, axis=0), 6, answers)
+    for time in (np.arange(300) + 0.5) / 50:
+        said = [a.speaker for a in answers if a.start < time < a.end and a.speaker != "unsure"]
+        if said:
+            expected = {"both": {"child", "adult"}, "noise": set()}.get(said[-1], {said[-1]})
+            assert {s.speaker for s in segments if s.start < time < s.end} == expected
+
+
+def test_an_answer_within_a_turn_does_not_cut_it_in_three():
+    probabilities = np.zeros((300, 3))
+    probabilities[50:200, 0] = 0.9
+    found = to_segments(probabilities, 6, [Answer(2, 3, "child"), Answer(5, 5.1, "adult")])
+    assert found == [Segment(1, 4, "child", "speech", "automatic"), Segment(5, 5.1, "adult", "speech")]
+
+
+def test_answers_label_frames_where_no_annotation_does():
+    answers = [Answer(0, 2, "adult"), Answer(3, 4, "noise"), Answer(4, 5, "other"), Answer(5, 6, "both")]
+    labels = frame_labels(replace(recording([Segment(0, 1, "child", "speech")], [0, 1]), answers=answers))
+    assert labels[25:300:50, :2].tolist() == [[1, 0], [0, 1], [-1, -1], [0, 0], [-1, -1], [1, 1]]
 
 
 def test_declarations_import_no_torch():

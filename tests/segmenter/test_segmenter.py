@@ -1,4 +1,4 @@
-"""The whole segmenter on the real whisper-tiny, with synthetic voices whose turns are known."""
+"""The `frames` model on the real whisper-tiny, with synthetic voices whose turns are known."""
 
 from dataclasses import replace
 
@@ -20,6 +20,7 @@ from vocalmark.segmenter.frames.model import Frames
 from vocalmark.segmenter.frames.remix import raised_adult, scenes
 from vocalmark.segmenter.rates import STATISTICS, components
 from vocalmark.segmenter.segments import frame_labels, to_segments
+from vocalmark.segmenter.shipped.model import shipped
 from vocalmark.segmenter.streaming import Segmenter
 
 RATE = 16_000
@@ -53,6 +54,10 @@ def conversation(folder, seed, seconds, noise=0.002):
         segments.insert(0, Segment(end - len(sound) / RATE, end, speaker))
         end = segments[0].start - rng.uniform(0.5, 1.2)
     return saved(folder / f"{seed}.wav", samples, segments, [0, seconds])
+
+
+def applied(model):
+    return Segmenter(shipped(), model, synthetic=True)
 
 
 def labelled_until(recording, end):
@@ -101,7 +106,7 @@ def test_a_reloaded_model_segments_as_it_was_evaluated(model, settings, tmp_path
     truth = conversation(tmp_path, 4, 31.31)
     new = labelled_until(truth, 0)
     model.save(tmp_path)
-    segments = Segmenter(Frames.load(tmp_path, Target(), settings)).segment(new).segments
+    segments = applied(Frames.load(tmp_path, Target(), settings)).segment(new).segments
     assert segments == to_segments(model.predict(rows([new], settings))[0], new.duration)
     assert error(truth, segments) < 0.15
     assert segments[-1].end == pytest.approx(31.31, abs=0.05)
@@ -111,42 +116,31 @@ def test_a_reloaded_model_segments_as_it_was_evaluated(model, settings, tmp_path
 def test_the_level_of_a_recording_does_not_matter(model, tmp_path):
     truth = conversation(tmp_path, 5, 15)
     quiet = saved(tmp_path / "quiet.wav", truth.samples() / 20)
-    assert error(truth, Segmenter(model).segment(quiet).segments) < 0.15
+    assert error(truth, applied(model).segment(quiet).segments) < 0.15
 
 
 @pytest.mark.parametrize("samples", [0, 1, 150, 8000, 100_000])
 def test_digital_silence_of_any_length_has_no_segments(model, tmp_path, samples):
-    result = Segmenter(model).segment(saved(tmp_path / "silent.wav", np.zeros(samples)))
+    result = applied(model).segment(saved(tmp_path / "silent.wav", np.zeros(samples)))
     assert (result.segments, len(result.verdict.uncertain)) == ([], 0)
 
 
 def test_a_file_under_a_second(model, tmp_path):
     sound = utterance("adult", 0.6, np.random.default_rng(1))
-    [segment] = Segmenter(model).segment(saved(tmp_path / "short.wav", sound)).segments
+    [segment] = applied(model).segment(saved(tmp_path / "short.wav", sound)).segments
     assert segment.speaker == "adult"
     assert 0.4 < segment.end - segment.start <= 0.6
 
 
-def test_labels_alone_segment_the_rest_and_another_recording(settings, tmp_path, monkeypatch):
-    monkeypatch.setattr("vocalmark.segmenter.frames.adaptation.REMIX", 100)
-    truth, other = conversation(tmp_path, 6, 40), conversation(tmp_path, 7, 20)
-    begun = labelled_until(truth, 15)
-    segmenter = Segmenter(None, settings["encoder"]).adapt(begun)
-    result = segmenter.segment(begun)
-    assert [s for s in result.segments if s.start < 15] == begun.segments
-    assert (np.array(result.verdict.uncertain) >= 15).all()
-    assert error(truth, result.segments, start=15) < 0.15
-    assert error(other, segmenter.segment(labelled_until(other, 0)).segments) < 0.15
-
-
-def test_adapting_follows_the_labels_and_leaves_the_model_as_it_was(model, tmp_path, monkeypatch):
-    monkeypatch.setattr("vocalmark.segmenter.frames.adaptation.REMIX", 30)
-    usual = conversation(tmp_path, 8, 40)
+def test_labels_correct_the_rest_of_their_recording(model, tmp_path):
+    usual = conversation(tmp_path, 8, 60)
     swap = {"child": "adult", "adult": "child"}
     truth = replace(usual, segments=[s._replace(speaker=swap[s.speaker]) for s in usual.segments])
-    begun, before = labelled_until(truth, 15), model.state()[0]["network.classify.weight"].copy()
-    assert error(truth, Segmenter(model).adapt(begun).segment(begun).segments, start=15) < 0.25
-    assert (model.state()[0]["network.classify.weight"] == before).all()
+    begun = labelled_until(truth, 25)
+    result = applied(model).segment(begun)
+    assert [s for s in result.segments if s.start < 25] == begun.segments
+    assert (np.array(result.verdict.uncertain) >= 25).all()
+    assert error(truth, result.segments, start=25) < 0.25
 
 
 def test_remixed_labels_follow_the_sound_and_come_from_annotated_time_alone(tmp_path, monkeypatch):

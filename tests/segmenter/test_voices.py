@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from vocalmark.segmenter.frames.decoding import decode
-from vocalmark.segmenter.frames.voices import Anchors, Voices
+from vocalmark.segmenter.frames.voices import Voices
 
 WIDTH = 40
 
@@ -22,11 +22,11 @@ def person(rng, age):
     return np.r_[0, age, rng.normal(0, 0.7, WIDTH - 2)]
 
 
-def wrong(voices, features, labels, anchors=None):
+def wrong(voices, features, labels):
     """The share of wrong speakers where the network hears speech but cannot tell whose."""
     voiced = labels[:, :2].max(axis=1)
     states = np.column_stack([1 - voiced, voiced / 2, voiced / 2, 0 * voiced, 0 * voiced])
-    found = decode(features, states, voices, anchors)[:, :2] > 0.5
+    found = decode(features, states, voices)[:, :2] > 0.5
     return (found != labels[:, :2]).any(axis=1)[voiced == 1].mean()
 
 
@@ -48,26 +48,3 @@ def test_one_voice_is_not_cut_in_two(voices):
     features, labels = talk(rng, adult, adult)
     labels[:, 1], labels[:, 0] = labels.max(axis=1), 0
     assert wrong(voices, features, labels) < 0.02
-
-
-@pytest.mark.parametrize("child_speaks_later", [False, True])
-def test_labels_in_which_only_the_adult_speaks_do_not_cut_that_voice_in_two(voices, child_speaks_later):
-    rng = np.random.default_rng(4)
-    child, adult = person(rng, 1), person(rng, -0.6)
-
-    def adult_alone(turns):
-        features, labels = talk(rng, adult, adult, turns)
-        labels[:, 1], labels[:, 0] = labels.max(axis=1), 0
-        return features, labels
-
-    recording = talk(rng, child, adult) if child_speaks_later else adult_alone(40)
-    assert wrong(voices, *recording, Anchors.of([adult_alone(8)])) < 0.02
-
-
-@pytest.mark.parametrize("here", [True, False])
-def test_labelled_voices_overrule_their_apparent_age(voices, here):
-    rng = np.random.default_rng(3)
-    pair = person(rng, -0.4), person(rng, 0.4)
-    features, labels = talk(rng, *pair)
-    assert wrong(voices, features, labels) > 0.9
-    assert wrong(voices, features, labels, Anchors.of([talk(rng, *pair, turns=8)])._replace(here=here)) < 0.02

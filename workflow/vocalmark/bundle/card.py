@@ -15,7 +15,12 @@ SHOWN = ("r", "rmse", "ccc", "prediction_interval", "uar", "macro_f1", "sensitiv
 SHOWN_OF_TIME_LINES = ("detection_error", "identification_error", "f1_child", "f1_adult", "recall_cry")
 SMILE = "Its features come from openSMILE, whose licence allows research but no commercial product."
 PRAAT = "Its features come from Praat through Parselmouth, which is under the GPL, version 3."
-TERMS = {("egemaps", "compare"): SMILE, ("prosody",): PRAAT}  # by how the names of feature sets begin
+SHARE_ALIKE = (
+    "It builds on vocalmark's shipped segmenter, so whoever passes it on must do so under CC BY-SA 4.0, with "
+    "the credits that come with that model."
+)
+# By how the names of feature sets begin.
+TERMS = {("egemaps", "compare"): SMILE, ("prosody",): PRAAT, ("spectra",): SHARE_ALIKE}
 
 
 @dataclass(frozen=True)

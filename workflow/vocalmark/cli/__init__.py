@@ -83,7 +83,7 @@ def _segment(
     answers: Answers = None,
     age: Annotated[float | None, Option(metavar="MONTHS", help="The child's age, for all the files.")] = None,
     model: Annotated[
-        str | None, Option(metavar="BUNDLE", help="A `frames` bundle, in place of the shipped one.")
+        str | None, Option(metavar="BUNDLE", help="A segmenter of your own, in place of the shipped one.")
     ] = None,
     adapt: Annotated[
         Path | None, Option(metavar="ANNOTATION", help="Labels for about 30 s of the first recording.")
@@ -94,9 +94,7 @@ def _segment(
     encoder: Annotated[
         str | None,
         Option(
-            metavar="NAME",
-            help="The folder of the model's encoder. With --adapt and no --model: any Whisper's name or "
-            "folder, on which a new network is trained.",
+            metavar="FOLDER", help="Where the encoder of --model or --kinds lies, if it came from a folder."
         ),
     ] = None,
     speakers: Speakers = None,

@@ -29,7 +29,7 @@ from vocalmark.corpus.recording import Labels, Recording
 from vocalmark.corpus.segments import Answer, Segment, spans_of
 from vocalmark.models.catalogue import MODELS
 from vocalmark.progress import progress
-from vocalmark.segmenter.completing import adapted_if_possible, complete, open_segmenter
+from vocalmark.segmenter.completing import complete, open_segmenter
 from vocalmark.segmenter.verdict import Verdict
 from vocalmark.study.classes import OF_EXAMPLES
 
@@ -89,7 +89,7 @@ def _answer_batch(
                 age = entry.row.values.get("age_months")
                 recording, verdicts[name] = complete(
                     recording,
-                    adapted_if_possible(segmenter, recording),
+                    segmenter,
                     age_months=age if isinstance(age, float) else None,
                 )
             else:

@@ -47,7 +47,7 @@ def draft_sheet(folder: Path, sheet: Path) -> Draft:
     if not folder.is_dir():
         raise UserError(f"{folder}: there is no such folder. Give the one that holds the recordings.")
     folder = folder.resolve()
-    files, closed = _files(folder)
+    files, closed = files_in(folder)
     media = [file for file in files if file.suffix.lower() in MEDIA_SUFFIXES]
     if not media:
         raise UserError(f"{folder}: it holds no audio or video file. Give the folder of the recordings.")
@@ -75,7 +75,7 @@ def draft_sheet(folder: Path, sheet: Path) -> Draft:
     return Draft(sheet, recordings, paired, sorted(unpaired), sorted(ignored), closed)
 
 
-def _files(folder: Path) -> tuple[list[Path], list[Path]]:
+def files_in(folder: Path) -> tuple[list[Path], list[Path]]:
     """The files, and the folders that could not be listed.
 
     Hidden files are left out, among which are the `._name.wav` that macOS leaves on other disks.

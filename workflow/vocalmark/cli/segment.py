@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from vocalmark.cli.draft import MEDIA_SUFFIXES, _files
+from vocalmark.cli.draft import MEDIA_SUFFIXES, files_in
 from vocalmark.cli.naming import Names
 from vocalmark.cli.segmenting import Options, Segmenting, probe_all
 from vocalmark.errors import Problems
@@ -30,6 +30,8 @@ def segment_files(
     """Returns what to tell the user."""
     media = _media(paths, out)
     durations = probe_all(media, options)
+    if options.encoder and not (options.model or options.kinds):
+        log.warning("--encoder is not needed: the shipped segmenter has none.")
     folder = ReviewFolder(out, [*media, *filter(None, [options.adapt, answers])])
     names, measures = Names(folder), folder.section("measures")  # of earlier calls too
     sources = [names.source(path, options.track, options.channel) for path in media]
@@ -104,7 +106,7 @@ def _media(paths: Sequence[Path], out: Path) -> list[Path]:
     for path in paths:
         found = [path]
         if path.is_dir():
-            files, closed = _files(top := path.resolve())
+            files, closed = files_in(top := path.resolve())
             for folder in closed:
                 log.warning("%s cannot be listed, so any recordings in it are left out.", folder)
             found = [file for file in files if file.suffix.lower() in MEDIA_SUFFIXES]

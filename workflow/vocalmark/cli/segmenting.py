@@ -18,13 +18,11 @@ from vocalmark.corpus.opening import open_recording
 from vocalmark.corpus.recording import Labels, Recording
 from vocalmark.corpus.segments import Answer
 from vocalmark.errors import Problems, UserError
-from vocalmark.features.encoders.checkpoints import pin, portable
 from vocalmark.files import digest
 from vocalmark.progress import progress
 from vocalmark.segmenter import SHIPPED
 from vocalmark.segmenter.completing import Completed, complete, open_kinds, open_segmenter
 from vocalmark.segmenter.grid import BLOCK, FRAME_RATE
-from vocalmark.segmenter.streaming import Segmenter
 from vocalmark.stages.keys import version
 
 DEFAULT = "default"  # in the place of a bundle: the shipped one
@@ -44,9 +42,8 @@ class Options:
     age: float | None = None  # months
 
     @property
-    def bundle(self) -> Path | None:
-        """None where a new network is to learn from the labels alone."""
-        return self.model or (None if self.adapt and self.encoder else SHIPPED)
+    def bundle(self) -> Path:
+        return self.model or SHIPPED
 
 
 def bundle_of(given: str | Path | None) -> Path | None:
@@ -61,7 +58,7 @@ def probe_all(media: Sequence[Path], options: Options) -> list[float]:
             raise UserError(f"--{part} {number}: {part}s are counted from 1. Give 1 or more.")
     if options.age is not None and not 0 <= options.age < math.inf:
         problems.append(f"--age {options.age:g}: give the child's age in months, such as 30.")
-    if options.bundle and options.encoder and not Path(options.encoder).expanduser().is_dir():
+    if options.model and options.encoder and not Path(options.encoder).expanduser().is_dir():
         problems.append(
             f"--encoder {options.encoder}: a trained segmenter names its own encoder. Leave this out, or "
             "give the folder that holds that one."
@@ -95,7 +92,6 @@ class Segmenting:
         common = [
             version("vocalmark"),
             [bundle and Bundle.open(bundle).identity() for bundle in (options.bundle, options.kinds)],
-            portable(pin(options.encoder)) if options.encoder and not options.bundle else None,
             options.adapt and digest([sounds[self.first], vars(self.labels)]),
             options.age,
         ]
@@ -114,9 +110,7 @@ class Segmenting:
         from vocalmark.features.encoders.hardware import on_own_threads
 
         folders = [Path(options.encoder).expanduser()] if options.encoder else []
-        segmenter = (
-            open_segmenter(options.bundle, folders) if options.bundle else Segmenter(None, options.encoder)
-        )
+        segmenter = open_segmenter(options.bundle, folders)
         kinds, lock, ticks = open_kinds(options.kinds, folders), Lock(), progress(names, "recordings")
 
         def segment(name: str) -> None:

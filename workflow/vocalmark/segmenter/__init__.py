@@ -5,7 +5,7 @@ from pathlib import Path
 from vocalmark.models.spec import Input, ModelSpec, Settings, TaskType
 
 DIARIZATION = "diarization"
-SHIPPED = Path(__file__).with_name("shipped")  # the bundle that segments where no other is named
+SHIPPED = Path(__file__).parent / "shipped" / "bundle"  # the bundle that segments where no other is named
 
 
 def _inputs(settings: Settings) -> dict[str, Input]:
@@ -39,7 +39,21 @@ MODELS = {
         validates=False,
         scores_validation=False,
         seconds_per_row=lambda settings: settings["epochs"] / 10,
-    )
+    ),
+    "shipped": ModelSpec(
+        implementation="vocalmark.segmenter.shipped.model:Shipped",
+        inputs=lambda settings: {"spectra": Input("spectra")},
+        methods="The two convolutional networks of vocalmark's shipped segmenter were tuned for up to "
+        "{epochs} epochs on the training children's annotations and answers. The weights with the least "
+        "error on the validation children were kept, which may be the untuned ones.",
+        paper={"epochs": 20, "learning_rate": 0.0002},  # an epoch is a sample of 12 minutes
+        quick={"epochs": 3},
+        rows="recording",
+        suits=(DIARIZATION,),
+        torch=True,
+        seconds_per_row=lambda settings: settings["epochs"] / 2,
+        seconds_per_fit=lambda settings: settings["epochs"] * 15.0,
+    ),
 }
 
 TASK_TYPES = [

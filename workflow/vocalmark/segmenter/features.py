@@ -6,7 +6,7 @@ import numpy as np
 
 from vocalmark.corpus.recording import Example
 from vocalmark.features.base import FeatureSet
-from vocalmark.segmenter.grid import FRAME_RATE
+from vocalmark.segmenter.grid import FRAME_RATE, frame_count
 
 DEFAULT_ENCODER = "openai/whisper-tiny"
 READER = ("vocalmark.segmenter.frames.reader", "huggingface_hub.file_download")
@@ -37,7 +37,21 @@ def _raised(examples: Sequence[Example], encoder: str, depth: int) -> Iterator[n
         yield reader(encoder, depth).raised(example.recording)
 
 
+def _spectra(examples: Sequence[Example]) -> Iterator[np.ndarray]:
+    from vocalmark.segmenter.shipped.spectra import read_spectra
+
+    return (read_spectra(each.recording, 0, frame_count(each.recording.duration)) for each in examples)
+
+
 FEATURES = {
+    "spectra": FeatureSet(
+        extract=_spectra,
+        methods="Every 20 ms was described by the power in 96 bands.",
+        speed=1500.0,
+        sequence=True,
+        whole_recording=True,
+        megabytes_per_hour=lambda settings: 96 * 2 * FRAME_RATE * 3600 / 1e6,
+    ),
     "frames": FeatureSet(
         extract=_frames,
         methods="Every 20 ms was described by its level, pitch salience, log-mel spectrum and the states "

@@ -9,7 +9,7 @@ from vocalmark.corpus.segments import Segment, spans_of
 from vocalmark.intervals import Spans, contains
 
 FRAME_RATE = 50  # Hz; frame n lasts from n / FRAME_RATE to (n + 1) / FRAME_RATE
-CHILD, ADULT, NONVERBAL = range(3)  # the columns of labels and of probabilities
+CHILD, ADULT, NONVERBAL, OTHER = range(4)  # the columns of probabilities; labels have the first three
 UNKNOWN = -1
 LEVEL = 0  # the column of a frame's features that holds its level, in dB from the usual level of speech
 ENCODED = 5 * FRAME_RATE  # frames that the encoder reads together

@@ -22,6 +22,7 @@ from vocalmark.files import digest, read_json, write_json
 from vocalmark.layout import Output
 from vocalmark.models.catalogue import MODELS
 from vocalmark.progress import progress
+from vocalmark.segmenter import SHIPPED
 from vocalmark.stages.download import plan_downloads
 from vocalmark.stages.job import Cost, Jobs
 from vocalmark.stages.keys import code_digest
@@ -64,7 +65,7 @@ class Segment:
 
     def run(self, folder: Path) -> None:
         """Each recording's result has a file, named by all that goes into it."""
-        from vocalmark.segmenter.completing import adapted_if_possible, complete
+        from vocalmark.segmenter.completing import complete
 
         recipe, opened = [self.code, *(use.checksum for use in self.bundles.values())], cache(self._open)
         earlier, found, verdicts = {path.name: path for path in folder.parent.glob("*/*.json")}, [], {}
@@ -77,7 +78,7 @@ class Segment:
             if result is None:
                 log.debug("segmenting %s", recording.name)
                 segmenter, kinds = opened()
-                done, verdict = complete(recording, adapted_if_possible(segmenter, recording), kinds, age)
+                done, verdict = complete(recording, segmenter, kinds, age)
                 result = to_json(replace(done, status=verdict.status, doubt=verdict.doubt)), vars(verdict)
             write_json(folder / name, result)
             found.append(replace(from_json(result[0]), audio=recording.audio))
@@ -112,9 +113,8 @@ def plan_segment(
         {name: entry.labels for name, entry in entries.items()},
         {name: entry.age_months for name, entry in entries.items()},
         bundles,
-        code_digest(__name__, *code),
+        digest([code_digest(__name__, *code), Bundle.open(SHIPPED).identity()]),  # it judges any other's work
         [*jobs.encoders.values()],
     )
-    adapting = 40.0  # s for a recording
-    seconds = sum(entry.duration / 40 + adapting * bool(entry.labels.annotated) for entry in entries.values())
+    seconds = sum(entry.duration / 40 for entry in entries.values())
     return jobs.add(spec, "segment", corpus.name, cost=Cost(8 + seconds, 2500), code=code)

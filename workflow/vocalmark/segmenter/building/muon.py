@@ -17,12 +17,11 @@ class Muon(torch.optim.AdamW):
 
     def __init__(self, network: nn.Module, matrices: list[nn.Parameter], rate: float, decay: float) -> None:
         others = [each for each in network.parameters() if not any(each is matrix for matrix in matrices)]
-        super().__init__(
-            [{"params": others}, {"params": matrices, "weight_decay": decay}], rate, weight_decay=0
-        )
+        groups: list[dict[str, Any]] = [{"params": others}, {"params": matrices, "weight_decay": decay}]
+        super().__init__(groups, rate, weight_decay=0)
 
     @torch.no_grad()
-    def step(self, closure: Any = None) -> None:
+    def step(self, closure: Any = None) -> Any:
         group = self.param_groups[1]
         for matrix in group["params"]:
             state = self.state[matrix]
@@ -37,4 +36,4 @@ class Muon(torch.optim.AdamW):
             matrix.mul_(1 - group["lr"] * group["weight_decay"])
             matrix.sub_(step.view_as(matrix), alpha=0.2 * group["lr"] * max(step.shape) ** 0.5)
             matrix.grad = None  # so that AdamW passes over it
-        super().step()
+        return super().step(closure)

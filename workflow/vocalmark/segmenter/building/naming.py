@@ -29,9 +29,7 @@ class Lesson(NamedTuple):
 def train_naming(lessons: Sequence[Lesson], seed: int) -> Naming:
     torch.manual_seed(seed)
     naming, usable = Naming().to(device()), [lesson for lesson in lessons if len(lesson.pieces.spans)]
-    heard = [
-        np.array([own.labels[a:b, [CHILD, ADULT]].sum(axis=0) for a, b in own.pieces.spans]) for own in usable
-    ]
+    heard = [_frames(lesson) for lesson in usable]
 
     def batches(rng: np.random.Generator) -> Iterator[list[torch.Tensor]]:
         for rows in shuffled_batches(len(usable), BATCH, rng):
@@ -43,8 +41,8 @@ def train_naming(lessons: Sequence[Lesson], seed: int) -> Naming:
     def loss(batch: list[torch.Tensor], epoch: int) -> torch.Tensor:
         spans, signs, prints, frames, ages = batch
         odds = naming(spans, signs, prints, ages)
-        wrong = frames[..., 0] * functional.softplus(-odds) + frames[..., 1] * functional.softplus(odds)
-        return (wrong.sum(dim=1) / (frames.sum(dim=(1, 2)) + 100)).mean()
+        wrong = frames * functional.softplus(torch.stack([-odds, odds], dim=3).flatten(2))
+        return (wrong.sum(dim=(1, 2)) / (frames[..., 2:].sum(dim=(1, 2)) + 100)).mean()
 
     def rate(epoch: int) -> float:
         return (1 + math.cos(math.pi * epoch / EPOCHS)) / 2
@@ -56,11 +54,17 @@ def train_naming(lessons: Sequence[Lesson], seed: int) -> Naming:
     return naming
 
 
+def _frames(lesson: Lesson) -> np.ndarray:
+    """[piece, (of a child, of an adult, of a voice, of none)]"""
+    child, adult = (lesson.labels[:, [CHILD, ADULT]] == 1).T
+    return lesson.pieces.sums(np.column_stack([child, adult, child | adult, ~(child | adult)]))
+
+
 def _varied(pieces: Pieces, frames: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
     """Perhaps an excerpt, as of a short file, and with voices less distinct, as real ones are."""
     count = len(frames) if rng.random() < 0.75 else math.ceil(len(frames) ** rng.random())
     kept = slice(first := rng.integers(len(frames) - count + 1), first + count)
     spans, signs, prints = pieces.take(kept)
     prints = prints + rng.normal(0, rng.uniform(0, BLUR) / math.sqrt(prints.shape[1]), prints.shape)
-    signs = signs + rng.normal(0, DRIFT) * np.array([1, 0.25, 0, 0, 0])
+    signs = signs + rng.normal(0, DRIFT) * np.array([1, 0.25, 0, 0, 0, 0])
     return spans, signs, prints / np.linalg.norm(prints, axis=1, keepdims=True), frames[kept]

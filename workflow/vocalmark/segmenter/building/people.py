@@ -65,7 +65,7 @@ class Person:
         faster = pitch / own if resampled else 1.0
         length = round(seconds * RATE * scale * (faster if resampled or not changed else 1 / stretch))
         spare = max(len(piece.samples) - length, 0)
-        first = int(rng.choice([0, spare, rng.integers(spare + 1)]))
+        first = int(rng.choice([0, spare, int(rng.integers(spare + 1))]))
         samples = piece.samples[first : first + length]
         if changed and not resampled:
             melody = _melody(pitch / scale * math.exp(rng.normal(0, 0.06)), sung, rng)
@@ -86,7 +86,7 @@ class People:
         for name, speakers in self.groups.items():
             weights, totals = [min(speaker.seconds, 40) ** 0.75 for speaker in speakers], Counter[str]()
             for speaker, weight in zip(speakers, weights, strict=True):
-                totals[speaker.source] += weight  # type: ignore[assignment]
+                totals[speaker.source] += weight
             evened = (
                 np.array([(1 + (s.source in fair)) / totals[s.source] ** 0.6 for s in speakers]) * weights
             )
@@ -94,6 +94,12 @@ class People:
 
     def speaker(self, group: str, rng: np.random.Generator) -> Speaker:
         return self.groups[group][rng.choice(len(self.groups[group]), p=self.shares[group])]
+
+    def plain(self, role: str, rng: np.random.Generator) -> Person:
+        """Unchanged, and recorded as the children were. Such adults are the hardest to tell from children."""
+        group = role if role != "adult" else "woman" if rng.random() < 0.75 else "man"
+        fair = [each for each in self.groups[group] if each.source in self.fair]
+        return Person(fair[rng.integers(len(fair))] if fair else self.speaker(group, rng), role == "child")
 
     def draw(self, child: bool, rng: np.random.Generator) -> Person:
         kinds = list((CHILDREN if child else ADULTS).values())

@@ -1,6 +1,6 @@
 """Where a simulated conversation is held: the room, what else is heard in it, and the microphone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import soxr
@@ -13,6 +13,7 @@ from vocalmark.segmenter.frames.sounds import beep, decibels, knock
 
 ECHO = RATE * 3 // 4  # samples
 DIRECT = 48  # samples of a response that come before its first echo
+HOUSEHOLD = 10 * RATE  # samples
 ROOMS, SPOTS = 80, 8  # that are made ready; spots in each
 
 
@@ -68,6 +69,8 @@ class Places:
     def __init__(self, pool: Pool, rng: np.random.Generator) -> None:
         self.pool = pool
         self.rooms = [self._room(rng) for _ in range(ROOMS)]
+        self.halls = [self._hall(rng) for _ in range(ROOMS // 2)]
+        self.households = [self._household(rng) for _ in range(ROOMS)]
         self.lasting = [sound for sound in (*pool.noises, *pool.music) if len(sound.samples) > 3 * RATE]
 
     def draw(self, rng: np.random.Generator) -> Place:
@@ -81,6 +84,12 @@ class Places:
             _any(self.lasting, rng) if self.lasting and rng.random() < 0.35 else None,
         )
 
+    def harder(self, place: Place, rng: np.random.Generator) -> Place:
+        """Perhaps with the whole echo of a real room, and with a background that is never still."""
+        spots = self.halls[rng.integers(len(self.halls))] if rng.random() < 0.3 else place.spots
+        bed = self.households[rng.integers(len(self.households))] if rng.random() < 0.4 else place.bed
+        return replace(place, spots=spots, bed=bed)
+
     def sound(self, rng: np.random.Generator) -> np.ndarray:
         """One that is no voice: a toy, an animal, some music, a change in the background."""
         kind = rng.choice(6, p=[0.46, 0.2, 0.14, 0.08, 0.04, 0.08])
@@ -91,6 +100,28 @@ class Places:
         samples = _any(self.pool.music if kind else self.pool.noises, rng)
         first = rng.integers(max(len(samples) - 4 * RATE, 0) + 1)
         return soxr.resample(samples[first : first + 4 * RATE], RATE * between(rng, 0.7, 1.4), RATE, "LQ")
+
+    def _household(self, rng: np.random.Generator) -> np.ndarray:
+        """Small noises one after another, through a wall or from across a room."""
+        samples = np.zeros(HOUSEHOLD, np.float32)
+        longest = max((_any(self.pool.noises, rng) for _ in range(40)), key=len)
+        for _ in range(round(between(rng, 0.7, 6) * HOUSEHOLD / RATE)):
+            sound = knock(rng) if rng.random() < 0.3 else _any(self.pool.noises, rng)
+            sound = sound[rng.integers(len(sound) // 2 + 1) :][: round(between(rng, 0.05, 1) * RATE)]
+            own = samples[rng.integers(HOUSEHOLD) :][: len(sound)]
+            own += (sound * np.linspace(1, 0, len(sound)) / level(sound) * decibels(rng.normal(0, 6)))[
+                : len(own)
+            ]
+        spectrum = fft.rfft(samples) * fft.rfft(self.rooms[rng.integers(ROOMS)][-1], HOUSEHOLD)
+        samples = fft.irfft(spectrum / (1 + fft.rfftfreq(HOUSEHOLD, 1 / RATE) / between(rng, 200, 8000)))
+        steady = np.resize(np.roll(longest, rng.integers(len(longest))), HOUSEHOLD) / level(longest)
+        return (samples / level(samples) + steady * between(rng, 0.2, 5)).astype(np.float32)
+
+    def _hall(self, rng: np.random.Generator) -> list[np.ndarray]:
+        real, size = _any(self.pool.rooms, rng), between(rng, 0.8, 1.25)
+        spots = [soxr.resample(real, RATE * size * between(rng, 0.98, 1.02), RATE) for _ in range(SPOTS)]
+        spots = [spot[max(np.abs(spot).argmax() - DIRECT, 0) :][:ECHO] for spot in spots]
+        return [spot / np.linalg.norm(spot) for spot in spots]
 
     def _room(self, rng: np.random.Generator) -> list[np.ndarray]:
         real, made_up = _any(self.pool.rooms, rng), rng.random() < 0.5

@@ -61,7 +61,8 @@ class Stage:
     def play(
         self, people: Sequence[Person], talk: Talk, place: Place, seconds: float, rng: np.random.Generator
     ) -> Scene:
-        samples, turns = np.zeros(round(seconds * RATE), np.float32), []
+        samples = np.zeros(round(seconds * RATE), np.float32)
+        turns: list[Turn] = []
 
         def add(sound: np.ndarray, start: float, gain: float) -> None:
             sound = (sound * (decibels(gain) / level(sound))).astype(np.float32)

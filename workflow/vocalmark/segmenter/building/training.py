@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +14,8 @@ from vocalmark.features.encoders.hardware import device
 from vocalmark.intervals import as_spans
 from vocalmark.models.training import Trainer, tensor
 from vocalmark.segmenter.building.muon import Muon
-from vocalmark.segmenter.building.people import Person
+from vocalmark.segmenter.building.people import Person, between
+from vocalmark.segmenter.building.places import Place
 from vocalmark.segmenter.building.pool import Pool
 from vocalmark.segmenter.building.scenes import Scene, Stage, Talk
 from vocalmark.segmenter.grid import FRAME_RATE, label_frames
@@ -25,6 +27,7 @@ FAMILIES = 6  # of a batch. Each has two scenes, so that a voice is heard again
 EMPTY, PLACES = 3, 4  # a batch's further scenes, with no voice; its places
 TALK = Talk([1, 1], lengths=(0.45, 2.0), pause=0.35, overlaps=0.15)
 BATCHES = 25  # of an epoch
+EASY, PLAIN = 110, 0.25  # epochs before the harder places come; share of families that are plain after that
 LEAST_STEPS = 5  # of a turn's own, for its voice to be judged
 LEARNING_RATE, DECAY = 0.003, 0.05
 SHARPNESS = 10.0  # log-odds of being the same person, for each unit of cosine
@@ -38,14 +41,17 @@ class Batch(NamedTuple):
     truth: torch.Tensor  # [turn, (child, smallness, number of the person)]
 
 
-def train(pool: Pool, epochs: int, seed: int, checkpoint: Path | None = None) -> Network:
+def train(pool: Pool, steps: int, seed: int, checkpoint: Path | None = None) -> Network:
     torch.manual_seed(seed)
     torch.set_flush_denormal(True)  # which a processor is slow to compute with
     stage, network = Stage(pool, seed), Network().to(device())
-    Trainer(
+    epochs = math.ceil(steps / BATCHES)
+    trainer: Trainer = Trainer(
         network,
         Muon(network, [each for each in network.parameters() if each.ndim > 1][1:-1], LEARNING_RATE, DECAY),
-        lambda rng: (_batch(list(_scenes(stage, rng))) for _ in range(BATCHES)),
+        lambda rng: (
+            _batch(list(_scenes(stage, rng, len(trainer.errors) >= EASY))) for _ in range(min(steps, BATCHES))
+        ),
         lambda batch, epoch: _loss(network, batch),
         epochs,
         seed,
@@ -53,19 +59,27 @@ def train(pool: Pool, epochs: int, seed: int, checkpoint: Path | None = None) ->
         clip_norm=3.0,
         mixed_precision=False,  # powers span more than 16 bits can
         checkpoint=checkpoint,
-    ).run()
+    )
+    trainer.run()
     return network
 
 
-def _scenes(stage: Stage, rng: np.random.Generator) -> Iterator[Scene]:
+def _scenes(stage: Stage, rng: np.random.Generator, hard: bool) -> Iterator[Scene]:
     seconds = FRAMES / FRAME_RATE
+
+    def place() -> Place:
+        return stage.places.harder(stage.places.draw(rng), rng) if hard else stage.places.draw(rng)
+
     # Families share places, or the sound of a place would tell them apart.
-    places = [stage.places.draw(rng) for _ in range(PLACES)]
+    places = [place() for _ in range(PLACES)]
     for _ in range(FAMILIES):
         ages = [[True, False], [False, False], [True, True]][rng.choice(3, p=[0.76, 0.17, 0.07])]
         people = [stage.people.draw(child, rng) for child in ages]
+        if hard and rng.random() < PLAIN:
+            people = [stage.people.plain("child" if child else "adult", rng) for child in ages]
+            people = [replace(each, scale=between(rng, 0.97, 1.03), lively=0.1) for each in people]
         yield from (stage.play(people, TALK, places[n], seconds, rng) for n in rng.integers(PLACES, size=2))
-    yield from (stage.play([], TALK, stage.places.draw(rng), seconds, rng) for _ in range(EMPTY))
+    yield from (stage.play([], TALK, place(), seconds, rng) for _ in range(EMPTY))
 
 
 def _batch(scenes: list[Scene]) -> Batch:

@@ -8,11 +8,10 @@ import numpy as np
 
 from vocalmark.segmenter.building.people import Person, between
 from vocalmark.segmenter.building.places import SPOTS
-from vocalmark.segmenter.building.pool import Speaker
 from vocalmark.segmenter.building.scenes import Scene, Stage, Talk
 
 LEAST_SECONDS = 8.0  # of a speaker's pieces, for a whole visit
-# Who is there, and the child's share of the turns. Plain voices are the pool's own, in a quiet room.
+# Who is there, and the child's share of the turns. Plain voices are the pool's own, from one spot.
 KINDS = {
     "plain: a child and an adult": ("child adult", (0.2, 0.6)),
     "plain: no child": ("adult", (0, 0)),
@@ -45,11 +44,12 @@ def visit(stage: Stage, kind: str, seconds: float, rng: np.random.Generator) -> 
     if people[0].child and rng.random() < 0.6:
         people.append(Person(stage.people.speaker("infant", rng), True))
         turns.append(child * 0.1)
-    place = stage.places.draw(rng)
+    place = stage.places.harder(stage.places.draw(rng), rng)
     talk = Talk(turns, (0.5, 4.0), between(rng, 0.3, 2.0), rng.uniform(0, 0.2), rng.uniform(1, 5))
     if plain:
-        quiet = {"noise": -rng.uniform(15, 35), "colouring": 2.0, "busy": 0.05, "bed": None}
-        place = replace(place, spots=place.spots[:1] * SPOTS, **quiet)  # type: ignore[arg-type]
+        place = replace(
+            place, spots=place.spots[:1] * SPOTS, noise=-rng.uniform(15, 35), colouring=2, busy=0.05
+        )
         talk = Talk(turns, (2.0, 8.0), 1.0, 0.08, 2.0, fall=20 * ("fall" in kind))
     return Visit(stage.play(people, talk, place, seconds, rng), age)
 
@@ -67,14 +67,7 @@ def _new(draw: Callable[[], Person], present: list[Person]) -> Person:
 def _person(stage: Stage, role: str, plain: bool, rng: np.random.Generator) -> Person:
     if role == "infant":
         return Person(stage.people.speaker(role, rng), True, between(rng, 0.85, 1.1), lively=0.2)
-    if not plain:
-        return stage.people.draw(role == "child", rng)
-    group = role if role != "adult" else "woman" if rng.random() < 0.7 else "man"
-    # Adults who were recorded as the children were are the hardest to tell from them.
-    fair: list[Speaker] = [each for each in stage.people.groups[group] if each.source in stage.people.fair]
-    return Person(
-        fair[rng.integers(len(fair))] if fair else stage.people.speaker(group, rng), role == "child"
-    )
+    return stage.people.plain(role, rng) if plain else stage.people.draw(role == "child", rng)
 
 
 def _age(person: Person) -> float:

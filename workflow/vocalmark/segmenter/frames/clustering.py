@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 ROUNDS = 4
-FEWEST_POINTS = 3  # of a cluster that nobody labelled
+FEWEST_POINTS = 3  # of a cluster
 
 
 class Split(NamedTuple):
@@ -40,14 +40,13 @@ def measure(points: np.ndarray, sizes: np.ndarray, side: np.ndarray) -> Split:
     )
 
 
-def settle(points: np.ndarray, sizes: np.ndarray, start: np.ndarray, given: np.ndarray) -> Split | None:
-    """The first points move from their `start`; the last keep their `given` side. None if a side empties."""
-    side = np.r_[start, given]
+def settle(points: np.ndarray, sizes: np.ndarray, side: np.ndarray) -> Split | None:
+    """The points move from the side on which they start. None if a side empties."""
     for _ in range(ROUNDS):
-        if min(side.sum(), (~side).sum()) < (1 if len(given) else FEWEST_POINTS):
+        if min(side.sum(), (~side).sum()) < FEWEST_POINTS:
             return None
         split = measure(points, sizes, side)
-        side = np.r_[split.scores[: len(start)] > 0, given]
+        side = split.scores > 0
     return split
 
 

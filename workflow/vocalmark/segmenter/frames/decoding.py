@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.special import expit
 
-from vocalmark.segmenter.frames.voices import CHUNK, Anchors, Voices
+from vocalmark.segmenter.frames.voices import CHUNK, Voices
 from vocalmark.segmenter.grid import LEVEL
 
 SILENT = -75.0  # dB from the level of speech
@@ -18,13 +18,13 @@ STRONGEST = 2.0  # log-odds that one frame can give
 NONVERBAL_BOOST = 3.0  # a cry is the child's, even under the adult's speech, once its chance is 1 in 6
 
 
-def decode(features: np.ndarray, states: np.ndarray, voices: Voices, anchors: Anchors | None) -> np.ndarray:
+def decode(features: np.ndarray, states: np.ndarray, voices: Voices) -> np.ndarray:
     """Probabilities [frame, (child, adult, nonverbal)] from the five `states` that the network gives."""
     states = gaussian_filter1d(states.astype(float), SMOOTHING, axis=0)
     _, child, adult, both, nonverbal = (states * (features[:, [LEVEL]] > SILENT)).T
     voiced = child + adult + both
     odds = np.clip(np.log((child + 1e-4) / (adult + 1e-4)), -5, 5)
-    verdict = voices.judge(features, voiced - both - nonverbal > 0.6, odds, anchors)
+    verdict = voices.judge(features, voiced - both - nonverbal > 0.6, odds)
     spoken = NETWORK_WEIGHT * odds / CHUNK
     if verdict:
         spoken += np.clip(VOICE_WEIGHT * verdict.evidence, -STRONGEST, STRONGEST) * (1 - both)

@@ -1,26 +1,29 @@
 """The `frames` model: a network that finds voices, and a comparison of the voices within each recording."""
 
-import copy
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self
+from threading import Lock
+from typing import Any
 
 import numpy as np
 import torch
 
+from vocalmark.corpus.recording import Recording
 from vocalmark.errors import UserError
-from vocalmark.features.encoders.hardware import device
+from vocalmark.features.encoders.hardware import device, on_own_threads
 from vocalmark.models.base import Arrays, Model, Rows, Training, prefixed, ragged, under
 from vocalmark.models.scaling import Scaler
 from vocalmark.models.training import load_weights, weights_of
 from vocalmark.segmenter.frames.decoding import decode
 from vocalmark.segmenter.frames.network import Labelled, Network, train
-from vocalmark.segmenter.frames.voices import Anchors, Voices
-from vocalmark.segmenter.grid import ADULT, CHILD, UNKNOWN, blocks
+from vocalmark.segmenter.frames.reader import reader, usual_gain
+from vocalmark.segmenter.frames.voices import Voices
+from vocalmark.segmenter.grid import ADULT, CHILD, UNKNOWN, blocks, frame_count
 
 SCALING_FRAMES = 20_000
 SCARCE_OVERLAP_ODDS = 0.1
+LOADING = Lock()  # recordings that start together share one encoder
 
 
 def split_labels(remixed: np.ndarray) -> Labelled:
@@ -78,19 +81,22 @@ class Frames(Model):
             self.voices = Voices.fit(sequences)
             self.network.doubt_overlaps(SCARCE_OVERLAP_ODDS)
 
-    def tuned(self, sequences: Sequence[Labelled], epochs: int, learning_rate: float) -> Self:
-        """A copy whose network has gone on to learn from these."""
-        model = copy.copy(self)
-        model.network = copy.deepcopy(self.network)
-        train(model.network, sequences, epochs, learning_rate, seed=0)
-        return model
-
     def predict(self, rows: Rows) -> np.ndarray:
         """For each recording, the probabilities [frame, (child, adult, nonverbal)]."""
         return ragged([self._predict_recording(features) for features in rows.inputs["frames"]])
 
-    def predict_block(self, features: np.ndarray, anchors: Anchors | None = None) -> np.ndarray:
-        return decode(features, self.network.read(features), self.voices, anchors)
+    def listen(self, recording: Recording) -> np.ndarray:
+        """The same for its sound. Each core holds one block of the features at a time."""
+        with LOADING:
+            frames, gain = reader(self.settings["encoder"], self.settings["depth"]), usual_gain(recording)
+        parts = on_own_threads(
+            lambda block: self.predict_block(frames.between(recording, *block, gain=gain)),
+            blocks(frame_count(recording.duration)),
+        )
+        return np.concatenate([np.empty((0, 3), np.float32), *parts])
+
+    def predict_block(self, features: np.ndarray) -> np.ndarray:
+        return decode(features, self.network.read(features), self.voices)
 
     def _predict_recording(self, features: np.ndarray) -> np.ndarray:
         parts = [self.predict_block(features[first:stop]) for first, stop in blocks(len(features))]

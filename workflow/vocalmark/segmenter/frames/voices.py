@@ -14,7 +14,7 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from vocalmark.intervals import runs
-from vocalmark.segmenter.frames.clustering import halves, main_axis, measure, settle
+from vocalmark.segmenter.frames.clustering import halves, main_axis, settle
 from vocalmark.segmenter.grid import ADULT, CHILD, NONVERBAL
 
 CHUNK = 20  # frames that are averaged to describe a voice
@@ -27,7 +27,6 @@ NETWORK_SHARE = (
 SEPARATION = (3.5, 6.0)
 PAIR_ODDS = 5.0  # log-odds that two distinct voices are a child and an adult, not two of a kind
 FEW_CHUNKS = (5, 15)  # a cluster this small stands apart by chance
-SAME_PEOPLE_ODDS = 4.0  # where two voices differ just as those labelled in another recording do
 
 
 class Pieces(NamedTuple):
@@ -66,24 +65,6 @@ class Pieces(NamedTuple):
         return np.bincount(self.owner, minlength=len(self.spans))
 
 
-class Anchors(NamedTuple):
-    """The pieces of a recording whose speaker a person gave."""
-
-    means: np.ndarray
-    sizes: np.ndarray
-    child: np.ndarray
-    here: bool = True  # the recording in hand is that one; another may hold other people
-
-    @classmethod
-    def of(cls, sequences: Sequence[tuple[np.ndarray, np.ndarray]]) -> Self:
-        sets = [(Pieces.of_speaker(*sequence, who), who) for sequence in sequences for who in (CHILD, ADULT)]
-        return cls(
-            np.concatenate([pieces.means for pieces, _ in sets]),
-            np.concatenate([pieces.sizes for pieces, _ in sets]),
-            np.concatenate([np.full(len(pieces.means), who == CHILD) for pieces, who in sets]),
-        )
-
-
 class Verdict(NamedTuple):
     evidence: np.ndarray  # for each frame, the log-odds that its voice is the child's
     certainty: float  # the probability that the voices are named rightly
@@ -116,60 +97,36 @@ class Voices:
         age = np.r_[weights, -means.mean(axis=0) @ weights]
         return cls((within / count).astype(np.float32), np.array(count), age)
 
-    def judge(
-        self, features: np.ndarray, solo: np.ndarray, odds: np.ndarray, anchors: Anchors | None
-    ) -> Verdict | None:
+    def judge(self, features: np.ndarray, solo: np.ndarray, odds: np.ndarray) -> Verdict | None:
         """`solo` flags frames of one speaker's speech, and `odds` holds the network's log-odds of a child.
 
         None where there is too little speech to compare voices.
         """
         pieces = Pieces.cut(features, solo)
-        if not (own := len(pieces.spans)):
+        if not len(pieces.spans):
             return None
         # What varies within a piece is what is said, not who says it, so it is scaled down.
         said = pieces.chunks - pieces.means[pieces.owner]
         covariance = (self.count * self.within + said.T @ said) / (self.count + len(said))
         root, centre = np.linalg.cholesky(_ridged(covariance, VOICE_RIDGE)), pieces.chunks.mean(axis=0)
-
-        def place(means: np.ndarray) -> np.ndarray:
-            return solve_triangular(root, (means - centre).T, lower=True).T
-
-        points, sizes = place(pieces.means), pieces.sizes
+        points, sizes = solve_triangular(root, (pieces.means - centre).T, lower=True).T, pieces.sizes
         heard = np.array([odds[first:stop].mean() for first, stop in pieces.spans])
         ages = (1 - NETWORK_SHARE) * (pieces.means @ self.age[:-1] + self.age[-1]) + NETWORK_SHARE * heard
         # The main axis finds voices that talk about equally, and the ages find one that is seldom heard.
         starts = [halves(main_axis(points, sizes), sizes), halves(ages, sizes)]
-        known = None  # from the labelled adult to the labelled child
-        if anchors and anchors.child.any() and not anchors.child.all():
-            known = measure(place(anchors.means), anchors.sizes, anchors.child)
-        given = np.empty(0, bool)
-        if anchors and anchors.here:
-            starts = [points @ known.direction > known.offset] if known else [*starts, *(~s for s in starts)]
-            points, sizes = np.r_[points, place(anchors.means)], np.r_[sizes, anchors.sizes]
-            given = anchors.child
-        splits = [split for start in starts if (split := settle(points, sizes, start, given))]
+        splits = [split for start in starts if (split := settle(points, sizes, start))]
         if not splits:
             return None
         split = max(splits, key=lambda split: split.separation)
 
         weights = solve_triangular(root.T, split.direction)
         scores = _project(features, weights) - centre @ weights - split.offset
-        for (first, stop), score in zip(pieces.spans, split.scores[:own], strict=True):
+        for (first, stop), score in zip(pieces.spans, split.scores, strict=True):
             scores[first:stop] += score - scores[first:stop].mean()  # a piece must not vote for itself
         evidence = scores * split.slope / CHUNK
-        if len(given):
-            if not known and split.separation < SEPARATION[0]:
-                # One of the two was labelled speaking, as where the child only cries, and no other is heard.
-                evidence = np.full_like(evidence, (1 if given[0] else -1) / CHUNK)
-            return Verdict(evidence, 1.0)
         first, second = (np.average(ages, weights=sizes * side) for side in (split.side, ~split.side))
-        alike = SAME_PEOPLE_ODDS * _cosine(known.direction, split.direction) if known else 0.0
         return _name(
-            evidence,
-            first + alike,
-            second - alike,
-            split.separation,
-            min(sizes[split.side].sum(), sizes[~split.side].sum()),
+            evidence, first, second, split.separation, min(sizes[split.side].sum(), sizes[~split.side].sum())
         )
 
 
@@ -181,10 +138,6 @@ def _name(evidence: np.ndarray, first: float, second: float, separation: float, 
     steady = np.full_like(evidence, 1 / CHUNK)
     certainty = 1 / np.exp(odds - odds.max()).sum()
     return Verdict([evidence, -evidence, steady, -steady][odds.argmax()], float(certainty))
-
-
-def _cosine(first: np.ndarray, second: np.ndarray) -> float:
-    return first @ second / (np.linalg.norm(first) * np.linalg.norm(second) + 1e-9)
 
 
 def _ridged(covariance: np.ndarray, ridge: float) -> np.ndarray:

@@ -7,11 +7,10 @@ from torch import nn
 from torch.nn import functional
 
 from vocalmark.segmenter.grid import UNKNOWN
-from vocalmark.segmenter.shipped.spectra import BANDS
+from vocalmark.segmenter.shipped.spectra import ABOVE_RUMBLE, BANDS
 
 WIDTH, PRINT = 192, 64
 LEVEL_FRAMES = 151  # over which the level is evened out, so that distance and gain do not matter
-LEVEL_BANDS = slice(6, None)  # those above rumble
 FLOOR = 2e-5  # of that level
 
 
@@ -68,7 +67,7 @@ class Network(nn.Module):
         """Of log powers [batch, frame, band]."""
         powers = spectra.exp()
         level = functional.avg_pool1d(
-            powers[:, None, :, LEVEL_BANDS].mean(dim=3), LEVEL_FRAMES, 1, LEVEL_FRAMES // 2, False, False
+            powers[:, None, :, ABOVE_RUMBLE].mean(dim=3), LEVEL_FRAMES, 1, LEVEL_FRAMES // 2, False, False
         )
         evened = (powers / level.mT + FLOOR).log_().div_(3).add_(1)
         planes = self.planes(evened[:, None].contiguous(memory_format=torch.channels_last))

@@ -12,12 +12,14 @@ VOICE, BOTH, CRY, YOUNG = range(4)  # the columns of the network's states
 BRIDGED = 4  # frames of silence inside a piece
 SHORTEST, SHORTEST_PART, LONGEST = 6, 12, 3 * FRAME_RATE  # frames
 ALIKE = 0.55  # cosine of two parts' voice prints, under which they are cut apart
-SIGNS = 5
+SIGNS = 6
 
 
 class Pieces(NamedTuple):
     spans: np.ndarray  # [piece, (first, past-the-last frame)]
-    signs: np.ndarray  # [piece, (log-odds of a child, smallness, log weight, chance of a cry, of an overlap)]
+    signs: (
+        np.ndarray
+    )  # [piece, (log-odds of a child, smallness, log weight, chance of a voice, overlap, cry)]
     prints: np.ndarray  # [piece, width], of length 1: alike for one voice
 
     @classmethod
@@ -34,7 +36,7 @@ class Pieces(NamedTuple):
 
         weight = total(_running(weights.T))
         means, shares = total(sums) / weight[..., None], total(_running(states)) / np.diff(spans)
-        signs = [means[..., :2].mean(axis=1), np.log(weight.mean(axis=1)), shares[:, [CRY, BOTH]]]
+        signs = [means[..., :2].mean(axis=1), np.log(weight.mean(axis=1)), shares[:, :YOUNG]]
         prints = _unit(means[..., 2:]).reshape(len(spans), len(traits) * (traits.shape[2] - 2))
         return cls(spans, np.column_stack(signs).astype(np.float32), _unit(prints).astype(np.float32))
 
@@ -45,13 +47,23 @@ class Pieces(NamedTuple):
     def take(self, index: np.ndarray | slice) -> Self:
         return type(self)(*(values[index] for values in self))
 
+    def sums(self, values: np.ndarray) -> np.ndarray:
+        """Over each piece's frames."""
+        return np.array([values[a:b].sum(axis=0) for a, b in self.spans]).reshape(-1, *values.shape[1:])
+
+    def nearest(self, count: int) -> np.ndarray:
+        """For each of `count` frames, the piece that holds it or is closest. There must be one."""
+        return np.searchsorted((self.spans[1:, 0] + self.spans[:-1, 1]) / 2, np.arange(count) + 0.5)
+
     @property
     def seconds(self) -> np.ndarray:
         return np.diff(self.spans).ravel() / FRAME_RATE
 
 
 def _running(values: np.ndarray) -> np.ndarray:
-    return np.concatenate([np.zeros_like(values[:1]), values]).cumsum(axis=0, dtype=float)
+    return np.concatenate([np.zeros((1, *values.shape[1:]), values.dtype), values]).cumsum(
+        axis=0, dtype=float
+    )
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:

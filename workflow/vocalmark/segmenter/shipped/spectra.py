@@ -9,6 +9,7 @@ from vocalmark.corpus.recording import Recording
 from vocalmark.segmenter.grid import FRAME_RATE
 
 BANDS = 96
+ABOVE_RUMBLE = slice(6, None)  # the bands that give the level
 STEP = RATE // FRAME_RATE  # samples of a frame, which is the mean of two spectra
 WINDOW = 512  # samples
 QUIETEST = 1e-9  # a band's power, under that of 16-bit rounding
