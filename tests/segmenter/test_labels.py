@@ -88,8 +88,8 @@ def test_answers_hold_as_given_whatever_the_model_says(stretches, seed):
     answers = [Answer(first / 50, (first + length) / 50, who) for first, length, who in stretches]
     segments = to_segments(np.random.default_rng(seed).random((60, 4)).repeat(5, axis=0), 6, answers)
     for time in (np.arange(300) + 0.5) / 50:
-        said = [a.speaker for a in answers if a.start < time < a.end and a.speaker != "unsure"]
-        if said:
+        said = [a.speaker for a in answers if a.start < time < a.end] or ["unsure"]
+        if said[-1] != "unsure":
             expected = {"both": {"child", "adult"}, "noise": set()}.get(said[-1], {said[-1]})
             assert {s.speaker for s in segments if s.start < time < s.end} == expected
 

@@ -16,6 +16,7 @@ class Belief(NamedTuple):
     child: np.ndarray  # for each piece, the chance that its voice is a child's
     voice: np.ndarray  # that it is a voice
     other: np.ndarray  # that it is neither the child's nor an adult's, which only a listener can say
+    both: np.ndarray  # that the child and an adult are heard all through it, likewise
 
     def probabilities(self) -> np.ndarray:
         """[frame, (child, adult, nonverbal, other)]"""
@@ -25,18 +26,25 @@ class Belief(NamedTuple):
             np.minimum(self.states[:, VOICE], UNDER_HALF),
             np.zeros(count),
         )
+        both = self.states[:, BOTH]
         if len(self.child):
             own, inside = self.pieces.nearest(count), contains(self.pieces.spans, np.arange(count))
-            child, other = self.child[own], self.other[own] * inside
+            child, other = self.child[own], _if_likely(self.other)[own] * inside
+            both = np.maximum(both, _if_likely(self.both)[own])
             voice = np.where(inside, np.minimum(self.states[:, VOICE].clip(0.51), self.voice[own]), voice)
         other, voice = np.minimum(other, voice), np.minimum(voice, 1 - other)
         # A product would let doubt about who speaks hide that someone does.
         likelier, lesser = np.maximum(child, 1 - child), np.minimum(child, 1 - child)
         first, second = (
             np.minimum(voice, likelier),
-            np.minimum(voice, np.maximum(lesser, self.states[:, BOTH])),
+            np.minimum(voice, np.maximum(lesser, both)),
         )
         child, adult = np.where(child > 0.5, [first, second], [second, first])
         return np.column_stack([child, adult, np.minimum(self.states[:, CRY], child), other]).astype(
             np.float32
         )
+
+
+def _if_likely(chances: np.ndarray) -> np.ndarray:
+    """These start from a guess, which must not count as doubt."""
+    return chances * (chances > 0.5)

@@ -12,14 +12,15 @@ from vocalmark.segmenter.grid import ADULT, CHILD, FRAME_RATE, label_frames
 from vocalmark.segmenter.segments import answered_frames
 from vocalmark.segmenter.shipped.belief import Belief
 from vocalmark.segmenter.shipped.learning import Process
-from vocalmark.segmenter.shipped.pieces import VOICE
+from vocalmark.segmenter.shipped.pieces import VOICE, Pieces
 
 VOICES = ("child", "adult", "other")
 LEAST_SHARE = 0.4  # of a piece, that a person must have given to one speaker
 MOST_LABELLED = 400  # pieces of each speaker that teach
-OTHERS = 0.05  # the chance of another child, once a listener has heard one
+OTHERS = 0.15  # the chance of another child, two at once or no voice, once a listener has heard that
+TOUCHING, LEANING = 0.2, 0.5  # s of pause over which a neighbour's weight falls off; s that it counts for
 QUESTIONS, CANDIDATES = 8, 1000
-SHORTEST_QUESTION = 0.4  # s; a listener cannot tell who says less
+SHORTEST_QUESTION = 0.3  # s; a listener cannot tell who says less
 
 
 class Examples(NamedTuple):
@@ -30,7 +31,7 @@ class Examples(NamedTuple):
 
 
 def told(belief: Belief, recording: Recording) -> np.ndarray:
-    """For each piece, one of VOICES, or "noise", or "" where nobody has said.
+    """For each piece, one of ANSWERS, or "" where nobody has said.
 
     Only pieces of voice learn from labels, so the pauses within a labelled turn do no harm. Nor does speech
     that was left unlabelled: only an answer says that a piece is no voice.
@@ -38,8 +39,8 @@ def told(belief: Belief, recording: Recording) -> np.ndarray:
     count, pieces = len(belief.states), belief.pieces
     labels = label_frames(recording.segments, recording.annotated, count) == 1
     alone = labels[:, [CHILD, ADULT]] & ~labels[:, [ADULT, CHILD]]
-    answers, names = answered_frames(recording.answers, count), np.array([*VOICES, "noise"])
-    frames = answers[:, None] == [ANSWERS.index(name) for name in names]
+    answers, names = answered_frames(recording.answers, count), np.array(ANSWERS[:-1])
+    frames = answers[:, None] == np.arange(len(names))
     frames[:, :2] |= alone & (answers < 0)[:, None]
     sums = pieces.sums(frames)
     most = sums.max(axis=1, initial=0)
@@ -49,7 +50,7 @@ def told(belief: Belief, recording: Recording) -> np.ndarray:
 
 def examples_of(belief: Belief, speakers: np.ndarray) -> Examples:
     rows = _teaching(speakers)
-    return Examples(belief.pieces.prints[rows], speakers[rows])
+    return Examples(_steadied(belief.pieces)[rows], speakers[rows])
 
 
 def corrected(
@@ -58,7 +59,7 @@ def corrected(
     """Given what was `told`, and examples from another recording. With the process of who is a child."""
     if not (count := len(speakers)):
         return belief, None
-    prints, said = belief.pieces.prints, speakers
+    prints, said = _steadied(belief.pieces), speakers
     if elsewhere:
         present = np.isin(elsewhere.speakers, [name for name in VOICES if _is_heard(name, elsewhere, prints)])
         prints, said = np.r_[prints, elsewhere.prints[present]], np.r_[speakers, elsewhere.speakers[present]]
@@ -72,12 +73,15 @@ def corrected(
         return np.select([np.isin(speakers, yes), np.isin(speakers, no)], [1.0, 0.0], after), process
 
     child, process = learn(belief.child, ("child",), ("adult",))
-    voice, other = np.where(speakers == "", belief.voice, 1.0), belief.other
+    voice, other, both = np.where(speakers == "", belief.voice, 1.0), belief.other, belief.both
     if "noise" in speakers:
-        voice, _ = learn(belief.voice, VOICES, ("noise",))
+        like, _ = learn(belief.voice.clip(max=1 - OTHERS), (*VOICES, "both"), ("noise",))
+        voice = np.where(like > 0.5, np.maximum(like, voice), like)
     if "other" in speakers:
         other, _ = learn(np.full(count, OTHERS), ("other",), ("child", "adult"))
-    return belief._replace(child=child, voice=voice, other=other), process
+    if "both" in speakers:
+        both, _ = learn(np.full(count, OTHERS), ("both",), VOICES)
+    return belief._replace(child=child, voice=voice, other=other, both=both), process
 
 
 def questions(belief: Belief, process: Process | None, recording: Recording) -> list[list[float]]:
@@ -87,9 +91,12 @@ def questions(belief: Belief, process: Process | None, recording: Recording) -> 
     seconds, chosen = np.diff(spans).ravel(), []
     rows = np.flatnonzero((overlap(spans, settled) < 0.01) & (seconds >= SHORTEST_QUESTION))
     if process:
-        doubt = np.minimum(belief.child, 1 - belief.child) * belief.voice
-        rows = rows[np.argsort(-doubt[rows], kind="stable")[:CANDIDATES]]
-        chosen = process.most_telling(rows, seconds * belief.voice, QUESTIONS)
+        # An answer teaches whose a voice is only if it names one speaker.
+        clear = belief.voice * (1 - belief.other) * (1 - belief.both) ** 4
+        doubt = belief.child * (1 - belief.child) * clear
+        chosen = process.most_telling(
+            rows[np.argsort(-doubt[rows], kind="stable")[:CANDIDATES]], clear, QUESTIONS
+        )
     asked = spans[chosen]
     # With so little voice, it is worth hearing whether some was missed.
     for length in (2.0, 1.0, SHORTEST_QUESTION):
@@ -101,9 +108,19 @@ def questions(belief: Belief, process: Process | None, recording: Recording) -> 
     return asked.tolist()
 
 
+def _steadied(pieces: Pieces) -> np.ndarray:
+    """The voice prints. A brief piece's says little, and leans on those that it touches."""
+    weighted = pieces.prints * pieces.seconds[:, None]
+    touching = np.exp((pieces.spans[:-1, 1] - pieces.spans[1:, 0]) / FRAME_RATE / TOUCHING)[:, None]
+    lent = LEANING * pieces.prints * pieces.seconds.clip(max=1)[:, None]
+    weighted[1:] += touching * lent[:-1]
+    weighted[:-1] += touching * lent[1:]
+    return weighted / np.linalg.norm(weighted, axis=1, keepdims=True)
+
+
 def _teaching(speakers: np.ndarray) -> np.ndarray:
     """The rows with a speaker; of a long annotation, some that are evenly spread."""
-    each = (np.flatnonzero(speakers == name) for name in (*VOICES, "noise"))
+    each = (np.flatnonzero(speakers == name) for name in ANSWERS)
     return np.sort(np.concatenate([rows[:: math.ceil(len(rows) / MOST_LABELLED) or 1] for rows in each]))
 
 

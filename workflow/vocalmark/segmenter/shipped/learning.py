@@ -12,7 +12,8 @@ from scipy.special import ndtr, ndtri
 MISTAKES = 0.1  # share of answers
 SUREST = 0.98  # that a belief is taken to be before any answer
 # The variance, in probits, that all pieces share; that follows the voice print evenly; that like ones share.
-COMMON, LINEAR, NEAR = 1.0, 12.0, 6.0
+COMMON, LINEAR, NEAR = 1.0, 20.0, 8.0
+UNTOLD = 4.0  # about the variance that one answer leaves
 SWEEPS = 4
 
 
@@ -49,18 +50,21 @@ class Process(NamedTuple):
     def chances(self) -> np.ndarray:
         return ndtr(self.mean / np.sqrt(1 + self.variances()))
 
-    def most_telling(self, rows: np.ndarray, seconds: np.ndarray, count: int) -> list[int]:
-        """Those of the `rows` whose answers would settle most time, each given the answers before it."""
+    def most_telling(self, rows: np.ndarray, clear: np.ndarray, count: int) -> list[int]:
+        """The `rows` that are most in doubt, and least like those answered or chosen before them.
+
+        `clear` is how likely each piece is to get a usable answer.
+        """
         covariances, chances = self.covariances(rows, rows), self.chances()[rows]
-        unsettled = np.sqrt(chances * (1 - chances))
         chosen: list[int] = []
         for _ in range(min(count, len(rows))):
-            spread = 1 + np.diag(covariances)
-            reach = np.square(covariances) / spread / spread[:, None] @ (unsettled * seconds[rows])
-            worth = unsettled * reach
+            variances = np.diag(covariances)
+            worth = clear[rows] * chances * (1 - chances) * variances / (variances + UNTOLD)
             worth[chosen] = -1
             chosen.append(best := int(worth.argmax()))
-            covariances = covariances - np.outer(covariances[best], covariances[best]) / (1.5 * spread[best])
+            covariances = covariances - np.outer(covariances[best], covariances[best]) / (
+                variances[best] + UNTOLD
+            )
         return rows[chosen].tolist()
 
 

@@ -64,4 +64,4 @@ def shipped() -> Shipped:
 
 def named(states: np.ndarray, pieces: Pieces, naming: Naming, age_months: float | None) -> Belief:
     child, voice = expit(naming.odds(pieces, age_months)).T
-    return Belief(states, pieces, child, voice, np.zeros(len(child)))
+    return Belief(states, pieces, child, voice, *np.zeros((2, len(child))))

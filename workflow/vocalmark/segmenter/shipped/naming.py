@@ -15,8 +15,9 @@ from torch.nn import functional
 from vocalmark.models.training import tensor
 from vocalmark.segmenter.grid import FRAME_RATE
 from vocalmark.segmenter.shipped.pieces import SIGNS, Pieces
+from vocalmark.segmenter.shipped.spectra import BANDS
 
-WIDTH, ROUNDS = 16, 3
+WIDTH, ROUNDS, COLOURS = 16, 3, 40
 # For each way of listening, as training starts: the weights of a like voice, of one that differs from the
 # recording's usual voice in the same way, and of being adjacent.
 WAYS = [[10.0, 0.0, 0.0], [2.0, 4.0, 0.0], [0.0, 0.0, 0.0], [0.0, -4.0, 0.0], [2.0, 1.0, 5.0]]
@@ -29,13 +30,19 @@ class Naming(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.ways = nn.Parameter(torch.tensor([WAYS] * ROUNDS) / 5)
+        self.colouring = nn.Buffer(torch.zeros(BANDS, COLOURS))  # to the colours in which two voices differ
         self.enter, self.leave = _layers(SIGNS + 2, WIDTH), nn.Linear(WIDTH, 2)
         self.rounds = nn.ModuleList(
             _layers(2 * WIDTH + len(WAYS) * (WIDTH + 2), WIDTH) for _ in range(ROUNDS)
         )
 
     def forward(
-        self, spans: torch.Tensor, signs: torch.Tensor, prints: torch.Tensor, ages: torch.Tensor
+        self,
+        spans: torch.Tensor,
+        signs: torch.Tensor,
+        prints: torch.Tensor,
+        colours: torch.Tensor,
+        ages: torch.Tensor,
     ) -> torch.Tensor:
         """Log-odds [batch, piece, (child, voice)]. An empty span is padding, and a NaN age is unknown."""
         first, stop = (spans / FRAME_RATE).unbind(dim=2)
@@ -43,10 +50,17 @@ class Naming(nn.Module):
         alike, adjacent = prints @ prints.mT, (-pause / ADJACENT).exp()
         weight = torch.where(stop > first, signs[..., 2] - math.log(FRAME_RATE / 2), -99.0)
         share = weight.softmax(dim=1)[:, None]
-        apart = functional.normalize(prints - share @ prints, dim=2, eps=0.1)
-        along = apart @ apart.mT * (1 - torch.eye(spans.shape[1], device=spans.device))
+        apart = [
+            functional.normalize(own - share @ own, dim=2, eps=0.1)
+            for own in (prints, colours @ self.colouring)
+        ]
+        along = (
+            (apart[0] @ apart[0].mT + apart[1] @ apart[1].mT)
+            / 2
+            * (1 - torch.eye(spans.shape[1], device=spans.device))
+        )
         age = torch.stack([ages.isfinite(), (ages.clamp(9, 132) / 60).log().nan_to_num()], dim=1)
-        scaled = signs * signs.new_tensor([0.3, 1.0, 0.5, 3.0, 1.0, 1.0])
+        scaled = signs * signs.new_tensor([0.3, 1.0, 0.5, 3.0, 1.0, 1.0, 0.1])
         hidden = self.enter(torch.cat([scaled, age[:, None].expand(-1, spans.shape[1], -1)], dim=2))
         for ways, layers in zip(5 * self.ways, self.rounds, strict=True):
             # The second is how the voices differ in the direction in which this one stands out.

@@ -11,22 +11,22 @@ from vocalmark.segmenter.grid import FRAME_RATE
 VOICE, BOTH, CRY, YOUNG = range(4)  # the columns of the network's states
 BRIDGED = 4  # frames of silence inside a piece
 SHORTEST, SHORTEST_PART, LONGEST = 6, 12, 3 * FRAME_RATE  # frames
-ALIKE = 0.55  # cosine of two parts' voice prints, under which they are cut apart
-SIGNS = 6
+ALIKE = 0.75  # cosine of two long parts' voice prints, under which they are cut apart
+NOISY = 15.0  # frames of which a print is half noise
+SIGNS = 7  # log-odds of a child, smallness, log weight, chances of a voice, an overlap and a cry, and dB
 
 
 class Pieces(NamedTuple):
     spans: np.ndarray  # [piece, (first, past-the-last frame)]
-    signs: (
-        np.ndarray
-    )  # [piece, (log-odds of a child, smallness, log weight, chance of a voice, overlap, cry)]
-    prints: np.ndarray  # [piece, width], of length 1: alike for one voice
+    signs: np.ndarray  # [piece, SIGNS]
+    prints: np.ndarray  # [piece, width], of length 1: alike for one voice, anywhere
+    colours: np.ndarray  # [piece, band]: the mean spectrum, alike for one voice in one place
 
     @classmethod
-    def cut(cls, states: np.ndarray, weights: np.ndarray, traits: np.ndarray) -> Self:
-        """`states` are chances [frame, 4]. Each network gives weights [frame] and traits [frame, trait]."""
-        weights = weights * states[:, VOICE] + 1e-6
-        sums = _running(np.moveaxis(weights[..., None] * traits, 1, 0))  # [frame, network, trait]
+    def cut(cls, states: np.ndarray, level: np.ndarray, spectra: np.ndarray, traits: np.ndarray) -> Self:
+        """From each frame's chances, dB and spectrum, and [frame, network, (weight, *traits)]."""
+        weights = traits[..., :1] * states[:, VOICE, None, None] + 1e-6
+        sums = _running(weights * traits[..., 1:])
         voiced = merge(runs(states[:, VOICE] > 0.5), BRIDGED).astype(int).tolist()
         parts = [part for a, b in voiced if b - a >= SHORTEST for part in _parts(sums[..., 2:], a, b)]
         spans = np.array(parts, int).reshape(-1, 2)
@@ -34,11 +34,15 @@ class Pieces(NamedTuple):
         def total(running: np.ndarray) -> np.ndarray:
             return running[spans[:, 1]] - running[spans[:, 0]]
 
-        weight = total(_running(weights.T))
-        means, shares = total(sums) / weight[..., None], total(_running(states)) / np.diff(spans)
-        signs = [means[..., :2].mean(axis=1), np.log(weight.mean(axis=1)), shares[:, :YOUNG]]
-        prints = _unit(means[..., 2:]).reshape(len(spans), len(traits) * (traits.shape[2] - 2))
-        return cls(spans, np.column_stack(signs).astype(np.float32), _unit(prints).astype(np.float32))
+        weight = total(_running(weights))
+        means, shares = total(sums) / weight, total(_running(states)) / np.diff(spans)
+        sound = total(_running(weights.mean(axis=1) * np.column_stack([level, spectra]))) / weight.mean(
+            axis=1
+        )
+        signs = [means[..., :2].mean(axis=1), np.log(weight.mean(axis=1)), shares[:, :YOUNG], sound[:, 0]]
+        prints = _unit(_unit(means[..., 2:]).reshape(len(spans), means.shape[1] * (means.shape[2] - 2)))
+        colours = sound[:, 1:] - sound[:, 1:].mean(axis=1, keepdims=True)
+        return cls(spans, *(own.astype(np.float32) for own in (np.column_stack(signs), prints, colours)))
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
@@ -79,7 +83,9 @@ def _parts(sums: np.ndarray, first: int, stop: int) -> Iterator[tuple[int, int]]
         if len(cuts := np.arange(first + SHORTEST_PART, end - SHORTEST_PART + 1)):
             sides = np.stack([sums[cuts] - sums[first], sums[end] - sums[cuts]])
             best = np.linalg.norm(sides, axis=3).sum(axis=(0, 2)).argmax()
-            if stop - first > LONGEST or _unit(sides[:, best]).prod(axis=0).sum(axis=1).mean() < ALIKE:
+            lengths = np.array([cuts[best] - first, end - cuts[best]])
+            usual = ALIKE * np.sqrt((lengths / (lengths + NOISY)).prod())
+            if stop - first > LONGEST or _unit(sides[:, best]).prod(axis=0).sum(axis=1).mean() < usual:
                 waiting += [(cuts[best], stop), (first, cuts[best])]
                 continue
         yield first, stop
