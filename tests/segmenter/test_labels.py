@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from vocalmark.corpus.recording import Recording
 from vocalmark.corpus.segments import ANSWERS, Answer, Segment
 from vocalmark.segmenter.grid import BLOCK, ENCODED, blocks
+from vocalmark.segmenter.judging import frame_doubt
 from vocalmark.segmenter.segments import frame_labels, to_segments, uncertain, with_human_labels
-from vocalmark.segmenter.verdict import frame_doubt
 
 
 def recording(segments, annotated, duration=10.0):

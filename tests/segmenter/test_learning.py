@@ -70,6 +70,15 @@ def test_a_sibling_or_a_toy_is_known_again(answer):
     assert found[who == 2, 3].mean() > 0.9 if answer == "other" else not found[:, 3].any()
 
 
+def test_once_another_child_is_heard_the_childrens_voices_are_in_doubt_and_asked_about():
+    who = np.arange(90) % 3
+    recording, belief = visit(who, [0.99, 0.01, 0.99])
+    recording = replace(recording, answers=[Answer(4, 5, "other")])
+    belief, processes = corrected(belief, told(belief, recording), None)
+    assert 0.2 < belief.probabilities()[25::100][who == 2, 0].mean() < 0.8
+    assert sum(who[round(start / 2)] != 1 for start, _ in questions(belief, processes, recording)) >= 4
+
+
 def test_turns_with_their_pauses_teach_as_exact_labels_do_and_unlabelled_speech_teaches_nothing():
     recording, belief = visit(np.arange(20) % 2, [0.5, 0.5])
     turns = [Segment(2 * row, 2 * row + 2, ("child", "adult")[row % 2]) for row in range(4)]

@@ -182,3 +182,21 @@ def test_a_bundle_names_nobody_and_a_copy_still_knows_its_files(project, rows, t
     manifest["training"] |= {"heard": [hashlib.sha256(cut[0].name.encode()).hexdigest()[:12]]}  # format 1
     write_json(copy / "bundle.json", manifest)
     assert heard_by(copy, known) == ({cut[0].name}, True)
+
+
+def test_a_study_starts_from_the_shipped_weights_and_its_bundle_segments(rows, tmp_path, monkeypatch):
+    monkeypatch.setattr("vocalmark.segmenter.shipped.tuning.BATCHES", 2)
+    study = {"preset": "segmentation", "corpus": "labelled", "models": ["shipped"]}
+    study |= {"splits": {"method": "holdout", "ratios": [4, 2, 2]}, "settings": {"shipped": {"epochs": 1}}}
+    corpora = {"labelled": {"recordings": str(write_rows(tmp_path / "labelled.csv", rows[:8]))}}
+    run_here(write_config(tmp_path, {"who": study}, corpora), skip=())
+    results, bundle = (
+        tmp_path / "results",
+        tmp_path / "results" / "models" / "who" / "diarization" / "shipped",
+    )
+    assert statistic(results, "who", task="diarization", statistic="identification_error")["value"] < 0.5
+    assert (
+        statistic(results, "who", task="voice", unit="example", statistic="balanced_accuracy")["value"] > 0.8
+    )
+    assert "CC BY-SA" in (bundle / "README.md").read_text()
+    assert set(api.segment(rows[9]["audio"], bundle)["speaker"]) == {"child", "adult"}

@@ -10,7 +10,7 @@ from benchmarks.listening import answered, family, heard, opened, uar
 from benchmarks.segmenter_accuracy import LABELLED, labelled
 from vocalmark.bundle.folder import Bundle
 from vocalmark.corpus.recording import Recording
-from vocalmark.corpus.segments import spans_of
+from vocalmark.corpus.segments import Answer, spans_of
 from vocalmark.intervals import as_spans, total
 from vocalmark.models.base import Rows, Target, Training, ragged
 from vocalmark.segmenter import SHIPPED, grid
@@ -78,6 +78,25 @@ def test_meetings_have_no_child_and_an_infant_is_one(segmenter, shared_data, tmp
     assert (shares[:, 0] > shares[:, 1]).mean() >= 0.75
 
 
+def test_one_mistaken_answer_makes_no_child_of_an_adult_alone(segmenter, shared_data, tmp_path):
+    recording = opened(shared_data / "real" / "parents" / "LIM14D.flac", tmp_path)
+    asked = segmenter.segment(recording).verdict.questions
+    answers = [Answer(*span, "adult" if number < 7 else "child") for number, span in enumerate(asked)]
+    segments, verdict = segmenter.segment(replace(recording, answers=answers))
+    assert heard(segments, *asked[7])[0] == pytest.approx(1)
+    assert not verdict.child_found
+
+
+def test_labels_of_the_child_alone_are_not_passed_as_whole(segmenter, rooms):
+    recording, _ = labelled(rooms[0])
+    own = [segment for segment in recording.segments if segment.speaker == "child"]
+    verdict = segmenter.segment(replace(recording, segments=own, answers=[Answer(1, 2, "adult")])).verdict
+    assert verdict.status == "check"
+    assert "have no label" in verdict.note
+    assert "overrule 1 of the answers" in verdict.note
+    assert "have no label" not in (segmenter.segment(recording).verdict.note or "")
+
+
 @pytest.mark.parametrize("harmonics", [1, 5])
 def test_a_melody_is_no_child(segmenter, tmp_path, harmonics):
     rng = np.random.default_rng(0)
@@ -90,7 +109,8 @@ def test_a_melody_is_no_child(segmenter, tmp_path, harmonics):
 @pytest.mark.parametrize("samples", [0, 1, 150, 8000, 100_000])
 def test_digital_silence_of_any_length_has_no_segments(segmenter, tmp_path, samples):
     segments, verdict = segmenter.segment(saved(tmp_path / "silent.wav", np.zeros(samples)))
-    assert (segments, verdict.child_found, verdict.note) == ([], False, "no child or adult was found")
+    assert (segments, verdict.child_found, verdict.status) == ([], False, "check")
+    assert "no child or adult was found" in verdict.note
 
 
 def test_neither_a_fall_of_20_db_nor_the_blocks_matter(segmenter, rooms, tmp_path, monkeypatch):

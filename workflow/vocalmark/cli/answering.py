@@ -86,11 +86,10 @@ def _answer_batch(
             if name in unlabelled.answers:
                 segmenter = segmenter or open_segmenter(unlabelled.segmenter, unlabelled.encoders)
                 recording = _open(entry, audio, replace(entry.labels, answers=unlabelled.answers[name]))
-                age = entry.row.values.get("age_months")
                 recording, verdicts[name] = complete(
                     recording,
                     segmenter,
-                    age_months=age if isinstance(age, float) else None,
+                    age_months=entry.age_months,
                 )
             else:
                 clip = Labels([Segment(0.0, entry.duration, "child")], [[0.0, entry.duration]])

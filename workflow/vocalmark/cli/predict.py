@@ -57,9 +57,9 @@ def predict_to_file(
         asked = write_beside(questions, out.with_stem(f"{out.stem}.questions"))
         doubted = questions.filter(pl.col("speaker").is_null())["recording"].unique(maintain_order=True)
         said.append(
-            f"Declined, as it is not sure who speaks: {', '.join(doubted)}. If the child is heard there, "
-            f"listen to the stretches in {asked}, {HOW_TO_ANSWER}, save it, and run this again with "
-            f"--answers {asked}."
+            f"Declined, as no child was surely found or the segments are in doubt: {', '.join(doubted)}. If "
+            f"the child is heard there, listen to the stretches in {asked}, {HOW_TO_ANSWER}, save it, and "
+            f"run this again with --answers {asked}."
         )
     if manifest.synthetic:
         said.append("The model comes from synthetic data, and says nothing about real children.")

@@ -46,7 +46,10 @@ class Entry(Inspected):
 
     @property
     def age_months(self) -> float | None:
-        return age if isinstance(age := self.row.values.get("age_months"), float) else None
+        given = (
+            (self.row.values.get(name), months) for name, months in (("age_months", 1), ("age_years", 12))
+        )
+        return next((age * months for age, months in given if isinstance(age, float)), None)
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,8 @@ class FrameFitter(Fitter):
             (probabilities,) = model.predict(self.unlabelled(part).take(np.array([row])))
             kept[f"r{recording.name}"] = probabilities.astype(np.float16)
             rows.append(_scored(recording, to_segments(probabilities, recording.duration)))
-        np.savez(probabilities_file(folder, part.corpus), **kept)
+        if role == "test":
+            np.savez(probabilities_file(folder, part.corpus), **kept)
         measures = {f"{side}_{name}": pl.Float64 for side in ("annotated", "automatic") for name in AGREEING}
         scored = pl.DataFrame(rows, schema_overrides={"segments": pl.List(pl.Struct(SEGMENTS)), **measures})
         return part.table[tested.test].with_columns(**run_columns(run), role=pl.lit(role)).hstack(scored)

@@ -8,12 +8,20 @@ import numpy as np
 
 from vocalmark.corpus.recording import Recording
 from vocalmark.corpus.segments import Segment
-from vocalmark.intervals import as_spans, contains, intersect, subtract
-from vocalmark.segmenter.grid import ADULT, CHILD, FRAME_RATE, NONVERBAL, OTHER, UNKNOWN
-from vocalmark.segmenter.segments import frame_labels, to_segments, uncertain, with_human_labels
+from vocalmark.intervals import contains
+from vocalmark.segmenter.grid import ADULT, CHILD, FRAME_RATE, NONVERBAL, OTHER
+from vocalmark.segmenter.judging import judge
+from vocalmark.segmenter.segments import to_segments, with_human_labels
 from vocalmark.segmenter.shipped.belief import Belief
-from vocalmark.segmenter.shipped.correcting import Examples, corrected, examples_of, questions, told
-from vocalmark.segmenter.verdict import CHECK, Verdict, expected_error, frame_doubt, is_child_sure
+from vocalmark.segmenter.shipped.correcting import (
+    Examples,
+    bears_out_child,
+    corrected,
+    examples_of,
+    questions,
+    told,
+)
+from vocalmark.segmenter.verdict import Verdict
 
 if TYPE_CHECKING:
     from vocalmark.segmenter.frames.model import Frames
@@ -48,36 +56,18 @@ class Segmenter:
     def decide(self, recording: Recording, belief: Belief) -> Segmentation:
         speakers = told(belief, recording)
         elsewhere = None if recording.audio == self.adapted_on else self.examples
-        after, process = corrected(belief, speakers, elsewhere)
+        after, processes = corrected(belief, speakers, elsewhere)
         decided = believed = after.probabilities()
         if self.frames:
             own = self.frames.listen(recording)
             before = _belief_of(own, belief)
-            after, process = corrected(before, speakers, elsewhere)
+            after, processes = corrected(before, speakers, elsewhere)
             decided = _renamed(own, before, after)
             believed = decided if self.synthetic else (decided + believed) / 2
         segments = with_human_labels(to_segments(decided, recording.duration, recording.answers), recording)
-        labels = frame_labels(recording)
-        known = labels[:, CHILD] != UNKNOWN
-        decided[known, :OTHER] = believed[known, :OTHER] = labels[known] == 1
-        doubt = self.shipped.calibration.doubt(expected_error(decided, believed))
-        missing = [who for who in ("child", "adult") if all(s.speaker != who for s in segments)]
-        sure = "child" not in missing and (is_child_sure(believed) or bool((labels[:, CHILD] == 1).any()))
-        notes = [f"no {' or '.join(missing)} was found"] if missing else []
-        if doubt >= CHECK:
-            notes.append(_reason(decided, believed))
-        elif (
-            not sure and "child" not in missing
-        ):  # a small error in all, but the whole of the child's measures
-            doubt, notes = CHECK, [*notes, "what was taken for the child may be no child"]
-        rest = subtract([0, recording.duration], recording.annotated)
-        doubtful = [
-            own for span in uncertain(frame_doubt(decided, believed)) for own in intersect(span, rest)
-        ]
-        asked = questions(after, process, recording)
-        return Segmentation(
-            segments, Verdict(doubt, sure, "; ".join(notes) or None, as_spans(doubtful).tolist(), asked)
-        )
+        heard, asked = bears_out_child(speakers, processes), questions(after, processes, recording)
+        verdict = judge(recording, segments, decided, believed, self.shipped.calibration, heard)
+        return Segmentation(segments, replace(verdict, questions=asked))
 
 
 def _belief_of(probabilities: np.ndarray, belief: Belief) -> Belief:
@@ -97,9 +87,3 @@ def _renamed(probabilities: np.ndarray, before: Belief, after: Belief) -> np.nda
         found[:, OTHER] = found[:, :NONVERBAL].max(axis=1) * near * (after.other > 0.5)[own]
         found[near & ((after.voice < 0.5) | (after.other > 0.5))[own], :OTHER] = 0
     return found
-
-
-def _reason(decided: np.ndarray, believed: np.ndarray) -> str:
-    doubt, chances = frame_doubt(decided, believed), believed[:, [CHILD, ADULT]]
-    of_speaker = np.minimum(doubt, chances.min(axis=1)).sum() > doubt.sum() / 2
-    return "it is unsure who is the child" if of_speaker else "it is unsure which sounds are voices"

@@ -77,9 +77,8 @@ class Fitter:
             tables += [self.predict(model, t, run, "test", folder).with_columns(beside=beside) for t in mine]
             if len(validation) and tested and not count and self.recipe.scores_validation:
                 held = self.data.in_role(run, self.data.own.table["unit"].to_numpy(), VALIDATION)
-                tables.append(
-                    self.predict(model, Tested(self.data.own, held, held[:0]), run, "validation", folder)
-                )
+                table = self.predict(model, Tested(self.data.own, held, held[:0]), run, "validation", folder)
+                tables.append(table.with_columns(beside=pl.lit(None, pl.String)))
             if keep and not count:
                 keep(self, model, np.union1d(train, validation), folder)
             remove(scratch / f"{number}-{count}")

@@ -147,7 +147,7 @@ def excerpts(
 def _silent(path: Path, channel: int | None) -> UserError:
     what = f"channel {channel} is" if channel else "the sound is"
     return UserError(
-        f"{path}: {what} silent: all its samples are the same. Check the export, or exclude the row."
+        f"{path}: {what} silent: all its samples are the same. Check the export, or leave the file out."
     )
 
 

@@ -27,6 +27,7 @@ from vocalmark.segmenter.building.scenes import Stage
 from vocalmark.segmenter.building.training import train
 from vocalmark.segmenter.building.visits import KINDS, ORDINARY, visit
 from vocalmark.segmenter.grid import FRAME_RATE, label_frames
+from vocalmark.segmenter.judging import expected_error, frame_doubt
 from vocalmark.segmenter.rates import STATISTICS, components
 from vocalmark.segmenter.segments import to_segments
 from vocalmark.segmenter.shipped.belief import Belief
@@ -35,7 +36,7 @@ from vocalmark.segmenter.shipped.model import Shipped, named
 from vocalmark.segmenter.shipped.network import Network
 from vocalmark.segmenter.shipped.spectra import spectra
 from vocalmark.segmenter.streaming import Segmenter
-from vocalmark.segmenter.verdict import BADLY_WRONG, Calibration, expected_error
+from vocalmark.segmenter.verdict import BADLY_WRONG, Calibration
 from vocalmark.study.examples import DEFAULT_CUT
 from vocalmark.study.models import describe_input
 from vocalmark.study.sample import Reading, Selection
@@ -104,7 +105,12 @@ def finish(networks: list[Network], trials: list[list[Trial]], pool: Path, out: 
         tried += [(trial, named(trial.states, trial.lesson.pieces, naming, None)) for trial in own]
     seconds = [_errors(*each) for each in tried]
     bad = np.array([STATISTICS["identification_error"](own) > BADLY_WRONG for own in seconds])  # type: ignore[arg-type]
-    expected = np.array([expected_error(*[belief.probabilities()] * 2) for _, belief in tried])
+    expected = np.array(
+        [
+            expected_error(own, frame_doubt(own, own))
+            for own in (belief.probabilities() for _, belief in tried)
+        ]
+    )
     # One case of each outcome at each end, so that there is a curve even where all visits went one way.
     curve = LogisticRegression(C=100).fit(
         np.log(np.r_[expected, 0.01, 1].clip(1e-4))[:, None], np.r_[bad, False, True]
@@ -112,6 +118,7 @@ def finish(networks: list[Network], trials: list[list[Trial]], pool: Path, out: 
     model.networks, model.calibration = networks, Calibration(curve.coef_.item(), curve.intercept_.item())
     model.naming = train_naming([trial.lesson for own in trials for trial in own], 0)
     model.save(out)
+    (out / "weights.safetensors").chmod(0o644)  # safetensors writes it for its owner alone
     _manifest(model).write(out)
     verdicts = [Segmenter(model).decide(_recording(trial), belief).verdict for trial, belief in tried]
     kinds = [trial.kind for trial, _ in tried]

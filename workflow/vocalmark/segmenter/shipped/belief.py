@@ -29,8 +29,8 @@ class Belief(NamedTuple):
         both = self.states[:, BOTH]
         if len(self.child):
             own, inside = self.pieces.nearest(count), contains(self.pieces.spans, np.arange(count))
-            child, other = self.child[own], _if_likely(self.other)[own] * inside
-            both = np.maximum(both, _if_likely(self.both)[own])
+            child, other = self.child[own], self.other[own] * inside
+            both = np.maximum(both, (self.both * (self.both > 0.5))[own])  # a guess at first, and no doubt
             voice = np.where(inside, np.minimum(self.states[:, VOICE].clip(0.51), self.voice[own]), voice)
         other, voice = np.minimum(other, voice), np.minimum(voice, 1 - other)
         # A product would let doubt about who speaks hide that someone does.
@@ -43,8 +43,3 @@ class Belief(NamedTuple):
         return np.column_stack([child, adult, np.minimum(self.states[:, CRY], child), other]).astype(
             np.float32
         )
-
-
-def _if_likely(chances: np.ndarray) -> np.ndarray:
-    """These start from a guess, which must not count as doubt."""
-    return chances * (chances > 0.5)
