@@ -59,7 +59,6 @@ def made_up(monkeypatch, rows):
 
     monkeypatch.setattr(completing, "complete", complete)
     monkeypatch.setattr(completing, "open_segmenter", lambda *_: None)
-    monkeypatch.setattr(completing, "adapted_if_possible", lambda *_: None)
     monkeypatch.setattr(download, "pin", lambda name: name)
     return seen, wrong
 

@@ -18,7 +18,7 @@ def test_files_to_review_are_named_as_people_wrote_the_recording():
 
 def test_doubtful_recordings_come_first_and_then_those_with_a_note(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    found = {"a": (0.01, None), "b": (0.1, None), "c": (0.0, "no adult was found"), "d": (0.9, None)}
+    found = {"a": (0.01, None), "b": (0.05, None), "c": (0.0, "no adult was found"), "d": (0.9, None)}
     write_recordings(tmp_path, [Recording(name, None, 9.0) for name in found])
     asked = [[5.0, 6.5], [1.0, 2.0]]
     verdicts = {name: vars(Verdict(doubt, True, note, [], asked)) for name, (doubt, note) in found.items()}

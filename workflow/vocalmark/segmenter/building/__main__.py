@@ -1,4 +1,4 @@
-"""Builds the shipped segmenter anew, with fixed seeds: about an hour on two cores."""
+"""Builds the shipped segmenter anew, with fixed seeds: about 75 minutes on two cores."""
 
 import argparse
 import logging
