@@ -11,7 +11,7 @@ from vocalmark.bundle.folder import Bundle
 from vocalmark.cli.answering import ToSegment, answer_all
 from vocalmark.cli.replacing import replace_table, require_replaceable, write_beside
 from vocalmark.cli.segmenting import bundle_of
-from vocalmark.config.schema import Corpus
+from vocalmark.config.schema import NO_SEGMENTER, Corpus
 from vocalmark.corpus.answers import read_answers
 from vocalmark.corpus.inventory import Entry, Inventory, take_inventory
 from vocalmark.errors import Problems, UserError
@@ -21,7 +21,6 @@ from vocalmark.segmenter import DIARIZATION, SHIPPED
 from vocalmark.study.classes import OF_EXAMPLES
 
 log = logging.getLogger(__name__)
-NONE = "none"  # in the place of a segmenter
 LONGEST_CLIP = 30.0  # s
 TEXT, NUMBER = pl.String(), pl.Float64()
 
@@ -87,9 +86,9 @@ def predict_sheet(
     corpus = take_inventory("new", config, sheet, problems, required=("recording",))
     entries = corpus.entries
     unlabelled = [name for name, entry in entries.items() if _is_to_segment(entry, bundle, segmenter)]
-    problems += _unfit_rows(corpus, bundle, segmenter != NONE)
+    problems += _unfit_rows(corpus, bundle, segmenter != NO_SEGMENTER)
     problems.raise_any()
-    folder = SHIPPED if segmenter == NONE else bundle_of(segmenter) or SHIPPED
+    folder = SHIPPED if segmenter == NO_SEGMENTER else bundle_of(segmenter) or SHIPPED
     Bundle.open(folder).require(DIARIZATION, "Segmenting")
     durations = {name: entries[name].duration for name in unlabelled}
     given = read_answers(answers, durations, [row.recording for row in corpus.sheet.rows]) if answers else {}
@@ -121,7 +120,7 @@ def predict_sheet(
 def _is_to_segment(entry: Entry, bundle: Bundle, segmenter: str | Path | None) -> bool:
     if segmenter is None:  # a partial annotation is completed only on request
         return entry.needs_segmenting and not (entry.labels.covered or _needs_no_labels(entry, bundle))
-    return entry.needs_segmenting and segmenter != NONE
+    return entry.needs_segmenting and segmenter != NO_SEGMENTER
 
 
 def _unfit_rows(corpus: Inventory, bundle: Bundle, segmenting: bool) -> Iterator[str]:

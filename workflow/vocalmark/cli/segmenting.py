@@ -11,6 +11,7 @@ from threading import Lock
 import joblib
 
 from vocalmark.bundle.folder import Bundle
+from vocalmark.config.schema import SHIPPED_SEGMENTER
 from vocalmark.corpus.annotations import place, read_annotation
 from vocalmark.corpus.audio.media import probe
 from vocalmark.corpus.ingest import with_vocalizations
@@ -25,7 +26,6 @@ from vocalmark.segmenter.completing import Completed, complete, open_kinds, open
 from vocalmark.segmenter.grid import BLOCK, FRAME_RATE
 from vocalmark.stages.keys import version
 
-DEFAULT = "default"  # in the place of a bundle: the shipped one
 SHORT = BLOCK / FRAME_RATE  # s; such a recording would keep only one core busy
 MEDIUM = 3 * SHORT
 
@@ -47,7 +47,7 @@ class Options:
 
 
 def bundle_of(given: str | Path | None) -> Path | None:
-    return None if given is None else SHIPPED if given == DEFAULT else Path(given)
+    return None if given is None else SHIPPED if given == SHIPPED_SEGMENTER else Path(given)
 
 
 def probe_all(media: Sequence[Path], options: Options) -> list[float]:

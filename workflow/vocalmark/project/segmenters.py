@@ -16,7 +16,7 @@ USES = {"segmenter": DIARIZATION, "kinds": "kind"}  # the target that each key a
 
 
 def bundles_of(corpus: Inventory, folder: Path) -> dict[str, Path]:
-    """The shipped one only if it has work, as it brings a download with it."""
+    """The shipped one only if it has work."""
     config = corpus.config
     if config.segmenter == NO_SEGMENTER or (config.shipped and not corpus.segmented):
         return {}

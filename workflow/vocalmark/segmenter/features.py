@@ -1,6 +1,7 @@
 """What the segmenter reads every 20 ms, from a recording as it is and from remixes of its labelled part."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -43,6 +44,7 @@ def _spectra(examples: Sequence[Example]) -> Iterator[np.ndarray]:
     return (read_spectra(each.recording, 0, frame_count(each.recording.duration)) for each in examples)
 
 
+_encoded = partial(FeatureSet, sequence=True, whole_recording=True, gpu=True, imports=READER)
 FEATURES = {
     "spectra": FeatureSet(
         extract=_spectra,
@@ -52,41 +54,29 @@ FEATURES = {
         whole_recording=True,
         megabytes_per_hour=lambda settings: 96 * 2 * FRAME_RATE * 3600 / 1e6,
     ),
-    "frames": FeatureSet(
+    "frames": _encoded(
         extract=_frames,
         methods="Every 20 ms was described by its level, pitch salience, log-mel spectrum and the states "
         "of the first {depth} blocks of the frozen encoder {encoder}.",
         speed=150.0,
-        sequence=True,
         settings={"encoder": DEFAULT_ENCODER, "depth": 2},
-        whole_recording=True,
-        gpu=True,
-        imports=READER,
         megabytes_per_hour=lambda settings: MEGABYTES_PER_HOUR,
     ),
     # The next two are for training alone. They depend on the annotation, and end in three columns of labels.
-    "frames_remixed": FeatureSet(
+    "frames_remixed": _encoded(
         extract=_remixes,
         methods="The annotated turns of each training recording were remixed to {copies} times their length "
         "(20 minutes at most), with changes of speed, level, room, noise and bandwidth, added overlaps "
         "and synthetic cries.",
         speed=60.0,
-        sequence=True,
         settings={"encoder": DEFAULT_ENCODER, "depth": 2, "copies": 2},
-        whole_recording=True,
-        gpu=True,
-        imports=READER,
         megabytes_per_hour=lambda settings: MEGABYTES_PER_HOUR * settings["copies"],
     ),
-    "frames_raised": FeatureSet(
+    "frames_raised": _encoded(
         extract=_raised,
         methods="A minute of each training adult's turns was also learned at a pitch 10 to 45% higher.",
         speed=400.0,
-        sequence=True,
         settings={"encoder": DEFAULT_ENCODER, "depth": 2},
-        whole_recording=True,
-        gpu=True,
-        imports=READER,
         megabytes_per_hour=lambda settings: MEGABYTES_PER_HOUR / 10,
     ),
 }

@@ -1,8 +1,6 @@
 """The `frames` model: a network that finds voices, and a comparison of the voices within each recording."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from threading import Lock
 from typing import Any
 
@@ -38,23 +36,9 @@ class Frames(Model):
     def fit(self, data: Training) -> None:
         # The learning rate falls to nothing, so no epoch needs choosing, and every voice is worth having.
         rows = data.train.join(data.validation) if len(data.validation) else data.train
-        self.learn(
-            list(zip(rows.inputs["frames"], rows.y, strict=True)),
-            [split_labels(remixed) for remixed in rows.inputs["remixed"]],
-            [split_labels(raised) for raised in rows.inputs["raised"]],
-            data.seed,
-            data.scratch / "frames.pt" if data.scratch else None,
-        )
-
-    def learn(
-        self,
-        real: Sequence[Labelled],
-        remixed: Sequence[Labelled],
-        raised: Sequence[Labelled] = (),
-        seed: int = 0,
-        checkpoint: Path | None = None,
-    ) -> None:
-        """Train from nothing."""
+        real, seed = list(zip(rows.inputs["frames"], rows.y, strict=True)), data.seed
+        remixed, raised = ([*map(split_labels, rows.inputs[name])] for name in ("remixed", "raised"))
+        checkpoint = data.scratch / "frames.pt" if data.scratch else None
         for name, speaker in (("child", CHILD), ("adult", ADULT)):
             if not any((labels[:, speaker] == 1).any() for _, labels in real):
                 raise UserError(f"The segmenter's training recordings have no '{name}' label. Add some.")
@@ -88,7 +72,8 @@ class Frames(Model):
     def listen(self, recording: Recording) -> np.ndarray:
         """The same for its sound. Each core holds one block of the features at a time."""
         with LOADING:
-            frames, gain = reader(self.settings["encoder"], self.settings["depth"]), usual_gain(recording)
+            frames = reader(self.settings["encoder"], self.settings["depth"])
+        gain = usual_gain(recording)
         parts = on_own_threads(
             lambda block: self.predict_block(frames.between(recording, *block, gain=gain)),
             blocks(frame_count(recording.duration)),
